@@ -1,0 +1,137 @@
+use std::ops::Range;
+
+use crate::Bounds;
+
+const LEAF_SIZE: usize = 4;
+
+/// A bounding volume hierarchy, split at the median so that no input makes it deep.
+#[derive(Debug)]
+pub struct Bvh {
+    /// Node 0 is the root, and a child comes after its parent.
+    pub(crate) nodes: Vec<Node>,
+    order: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub(crate) bounds: Bounds,
+    first: u32,
+    /// Zero in a branch, whose children are `first` and the node after it.
+    count: u32,
+}
+
+impl Node {
+    #[inline]
+    pub(crate) fn children(&self) -> Option<[usize; 2]> {
+        (self.count == 0).then_some([self.first as usize, self.first as usize + 1])
+    }
+
+    fn slots(&self) -> Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+}
+
+impl Bvh {
+    pub fn new(count: usize, bounds_of: impl Fn(usize) -> Bounds) -> Self {
+        let mut centers: Vec<([f32; 3], u32)> =
+            (0..count).map(|item| (bounds_of(item).center().to_array().map(|x| x as f32), item as u32)).collect();
+        let mut nodes = Vec::with_capacity(count * 2 / 3 + 1);
+        if count > 0 {
+            nodes.push(Node { bounds: Bounds::EMPTY, first: 0, count: count as u32 });
+            split(&mut nodes, 0, &mut centers, &bounds_of);
+        }
+        Self { nodes, order: centers.iter().map(|(_, item)| *item).collect() }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.nodes.first().map_or(Bounds::EMPTY, |root| root.bounds)
+    }
+
+    #[inline]
+    pub(crate) fn items(&self, leaf: &Node) -> impl Iterator<Item = usize> + use<'_> {
+        self.order[leaf.slots()].iter().map(|&item| item as usize)
+    }
+
+    /// Whether `found` holds for an item in a leaf that overlaps `region`. Stops at the first.
+    pub fn any_near(&self, region: &Bounds, mut found: impl FnMut(usize) -> bool) -> bool {
+        !self.nodes.is_empty() && self.any_under(0, region, &mut found)
+    }
+
+    fn any_under(&self, index: usize, region: &Bounds, found: &mut impl FnMut(usize) -> bool) -> bool {
+        let node = &self.nodes[index];
+        node.bounds.overlaps(region)
+            && match node.children() {
+                Some(children) => children.into_iter().any(|child| self.any_under(child, region, found)),
+                None => self.items(node).any(found),
+            }
+    }
+
+    /// Visits each item in a leaf that overlaps `region`.
+    pub fn each_near(&self, region: &Bounds, mut visit: impl FnMut(usize)) {
+        self.any_near(region, |item| {
+            visit(item);
+            false
+        });
+    }
+
+    /// Branch and bound: `visit` is given the least cost so far, and returns it, lowered if its item is better.
+    pub fn search(&self, limit: f64, least: impl Fn(&Bounds) -> f64, mut visit: impl FnMut(usize, f64) -> f64) {
+        if self.nodes.first().is_some_and(|root| least(&root.bounds) < limit) {
+            self.search_under(0, limit, &least, &mut visit);
+        }
+    }
+
+    fn search_under(
+        &self,
+        index: usize,
+        mut best: f64,
+        least: &impl Fn(&Bounds) -> f64,
+        visit: &mut impl FnMut(usize, f64) -> f64,
+    ) -> f64 {
+        let node = &self.nodes[index];
+        let Some(children) = node.children() else {
+            return self.items(node).fold(best, |best, item| visit(item, best));
+        };
+        let [a, b] = children.map(|child| (least(&self.nodes[child].bounds), child));
+        for (cost, child) in if a.0 <= b.0 { [a, b] } else { [b, a] } {
+            if cost < best {
+                best = self.search_under(child, best, least, visit);
+            }
+        }
+        best
+    }
+}
+
+fn split(nodes: &mut Vec<Node>, index: usize, items: &mut [([f32; 3], u32)], bounds_of: &impl Fn(usize) -> Bounds) {
+    if items.len() <= LEAF_SIZE {
+        // A leaf's order is then the same whichever way the standard library partitions.
+        items.sort_unstable_by_key(|item| item.1);
+        nodes[index].bounds = Bounds::around(items.iter().map(|item| bounds_of(item.1 as usize)));
+        return;
+    }
+    let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+    for (center, _) in items.iter() {
+        for axis in 0..3 {
+            low[axis] = if center[axis] < low[axis] { center[axis] } else { low[axis] };
+            high[axis] = if center[axis] > high[axis] { center[axis] } else { high[axis] };
+        }
+    }
+    let axis = (0..3).max_by(|&a, &b| (high[a] - low[a]).total_cmp(&(high[b] - low[b]))).unwrap_or(0);
+    let half = (items.len() / 2).next_multiple_of(LEAF_SIZE);
+    items.select_nth_unstable_by_key(half, |(center, item)| u64::from(ordered(center[axis])) << 32 | u64::from(*item));
+
+    let (first, left) = (nodes[index].first, nodes.len());
+    nodes.push(Node { bounds: Bounds::EMPTY, first, count: half as u32 });
+    nodes.push(Node { bounds: Bounds::EMPTY, first: first + half as u32, count: (items.len() - half) as u32 });
+    let (left_items, right_items) = items.split_at_mut(half);
+    split(nodes, left, left_items, bounds_of);
+    split(nodes, left + 1, right_items, bounds_of);
+    nodes[index] = Node { bounds: nodes[left].bounds.union(&nodes[left + 1].bounds), first: left as u32, count: 0 };
+}
+
+/// An integer that sorts as the float does.
+#[inline]
+fn ordered(value: f32) -> u32 {
+    let bits = value.to_bits();
+    bits ^ (((bits as i32 >> 31) as u32) | 0x8000_0000)
+}

@@ -1,0 +1,150 @@
+//! Closed-form queries on single triangles. A triangle with no area acts as its edges.
+
+use glam::DVec3;
+
+use crate::Bounds;
+
+/// Corners run anticlockwise, seen from the front.
+pub type Triangle = [DVec3; 3];
+
+/// The front's direction, as long as twice the area.
+#[inline]
+pub fn normal([a, b, c]: &Triangle) -> DVec3 {
+    (b - a).cross(c - a)
+}
+
+#[inline]
+pub fn area(triangle: &Triangle) -> f64 {
+    normal(triangle).length() * 0.5
+}
+
+#[inline]
+pub fn center([a, b, c]: &Triangle) -> DVec3 {
+    (a + b + c) / 3.0
+}
+
+#[inline]
+pub fn bounds([a, b, c]: &Triangle) -> Bounds {
+    Bounds { min: a.min(*b).min(*c), max: a.max(*b).max(*c) }
+}
+
+#[inline]
+pub fn edges<T: Copy>(&[a, b, c]: &[T; 3]) -> [(T, T); 3] {
+    [(a, b), (b, c), (c, a)]
+}
+
+#[inline]
+fn covers(triangle: &Triangle, normal: DVec3, point: DVec3) -> bool {
+    edges(triangle).iter().all(|(from, to)| (to - from).cross(point - from).dot(normal) >= 0.0)
+}
+
+/// Whether the normal is more than rounding error, so that the triangle has a plane.
+#[inline]
+fn has_plane([a, b, c]: &Triangle, normal: DVec3) -> bool {
+    normal.length_squared() > 1e-24 * (b - a).length_squared() * (c - a).length_squared()
+}
+
+#[inline]
+fn foot(triangle: &Triangle, normal: DVec3, point: DVec3) -> Option<DVec3> {
+    (has_plane(triangle, normal) && covers(triangle, normal, point))
+        .then(|| point - normal * ((point - triangle[0]).dot(normal) / normal.length_squared()))
+}
+
+#[inline]
+pub fn closest_on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {
+    let along = to - from;
+    let length = along.length_squared();
+    if length == 0.0 { from } else { from + along * ((point - from).dot(along) / length).clamp(0.0, 1.0) }
+}
+
+pub fn closest_point(triangle: &Triangle, point: DVec3) -> DVec3 {
+    foot(triangle, normal(triangle), point).unwrap_or_else(|| {
+        let [a, b, c] = edges(triangle).map(|(from, to)| closest_on_segment(from, to, point));
+        let nearer = |a: DVec3, b: DVec3| if a.distance_squared(point) <= b.distance_squared(point) { a } else { b };
+        nearer(nearer(a, b), c)
+    })
+}
+
+/// The nearest points of two segments.
+pub fn closest_between_segments((p, p_end): (DVec3, DVec3), (q, q_end): (DVec3, DVec3)) -> (DVec3, DVec3) {
+    let (u, v) = (p_end - p, q_end - q);
+    let across = u.cross(v);
+    let skew = across.length_squared();
+    let start = if skew > 0.0 { ((q - p).cross(v).dot(across) / skew).clamp(0.0, 1.0) } else { 0.0 };
+    // Clamping on one segment can move the best point of the other, but only once each way.
+    let on_second = closest_on_segment(q, q_end, p + u * start);
+    (closest_on_segment(p, p_end, on_second), on_second)
+}
+
+/// Where an edge of `other` passes through `triangle`.
+fn piercing(triangle: &Triangle, normal: DVec3, other: &Triangle) -> Option<DVec3> {
+    if !has_plane(triangle, normal) {
+        return None;
+    }
+    edges(other).into_iter().find_map(|(from, to)| {
+        let (start, end) = ((from - triangle[0]).dot(normal), (to - triangle[0]).dot(normal));
+        let crossing = (start * end < 0.0).then(|| from.lerp(to, start / (start - end)))?;
+        covers(triangle, normal, crossing).then_some(crossing)
+    })
+}
+
+/// Whether all of `other` lies to one side of the triangle's plane, further than the root of `limit_squared`.
+#[inline]
+fn beyond_plane(triangle: &Triangle, normal: DVec3, other: &Triangle, limit_squared: f64) -> bool {
+    let [a, b, c] = other.map(|corner| (corner - triangle[0]).dot(normal));
+    let clear = a.min(b).min(c).max(-a.max(b).max(c));
+    clear > 0.0 && clear * clear > limit_squared * normal.length_squared()
+}
+
+/// The nearest points of two triangles, if their squared distance is under `limit_squared`.
+pub fn closest_points(a: &Triangle, b: &Triangle, limit_squared: f64) -> Option<(DVec3, DVec3)> {
+    let (normal_a, normal_b) = (normal(a), normal(b));
+    if beyond_plane(a, normal_a, b, limit_squared) || beyond_plane(b, normal_b, a, limit_squared) {
+        return None;
+    }
+    if let Some(point) = piercing(a, normal_a, b).or_else(|| piercing(b, normal_b, a)) {
+        return (limit_squared > 0.0).then_some((point, point));
+    }
+    let (mut best, mut least) = (None, limit_squared);
+    let mut offer = |pair: (DVec3, DVec3)| {
+        let distance = pair.0.distance_squared(pair.1);
+        if distance < least {
+            (best, least) = (Some(pair), distance);
+        }
+    };
+    for corner in 0..3 {
+        if let Some(on_b) = foot(b, normal_b, a[corner]) {
+            offer((a[corner], on_b));
+        }
+        if let Some(on_a) = foot(a, normal_a, b[corner]) {
+            offer((on_a, b[corner]));
+        }
+        for edge in edges(b) {
+            offer(closest_between_segments(edges(a)[corner], edge));
+        }
+    }
+    best
+}
+
+/// Where a ray meets either side of a triangle: the distance in units of `direction`, and the corners' weights.
+///
+/// Two triangles that share an edge compute its side with opposite signs exactly, so no ray slips between them.
+#[inline]
+pub fn ray_hit(triangle: &Triangle, origin: DVec3, direction: DVec3) -> Option<(f64, DVec3)> {
+    let [a, b, c] = triangle.map(|corner| corner - origin);
+    let sides = DVec3::new(b.cross(c).dot(direction), c.cross(a).dot(direction), a.cross(b).dot(direction));
+    let total = sides.element_sum();
+    if total == 0.0 || (sides.min_element() < 0.0 && sides.max_element() > 0.0) {
+        return None;
+    }
+    let weights = sides / total;
+    let distance = (a * weights.x + b * weights.y + c * weights.z).dot(direction) / direction.length_squared();
+    (distance >= 0.0).then_some((distance, weights))
+}
+
+/// The signed solid angle that a triangle fills, positive from behind (Van Oosterom and Strackee, 1983).
+pub fn solid_angle(triangle: &Triangle, point: DVec3) -> f64 {
+    let [a, b, c] = triangle.map(|corner| corner - point);
+    let (la, lb, lc) = (a.length(), b.length(), c.length());
+    2.0 * libm::atan2(a.dot(b.cross(c)), la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb)
+}

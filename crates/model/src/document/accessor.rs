@@ -1,0 +1,264 @@
+//! Typed arrays in any layout. The `gltf` crate's own reader misreads quantized data, so this one stands in.
+
+use geometry::DVec4;
+use gltf::json::accessor::{ComponentType, Type};
+use serde_json::Value;
+
+use super::{Bytes, View};
+use crate::limits::Allowance;
+use crate::{Json, Problem};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Layout {
+    pub(crate) shape: Type,
+    pub(crate) component: ComponentType,
+    pub(crate) normalized: bool,
+}
+
+impl Layout {
+    pub(crate) fn of(accessor: &Value) -> Option<Self> {
+        let shape = match accessor.text("type")? {
+            "SCALAR" => Type::Scalar,
+            "VEC2" => Type::Vec2,
+            "VEC3" => Type::Vec3,
+            "VEC4" => Type::Vec4,
+            "MAT2" => Type::Mat2,
+            "MAT3" => Type::Mat3,
+            "MAT4" => Type::Mat4,
+            _ => return None,
+        };
+        Some(Self { shape, component: component_of(accessor)?, normalized: accessor["normalized"] == true })
+    }
+
+    pub(crate) fn width(self) -> usize {
+        self.shape.multiplicity()
+    }
+
+    /// Where a component lies in its element. Each column of a matrix starts on a multiple of 4.
+    #[inline]
+    fn offset(self, component: usize) -> usize {
+        let size = self.component.size();
+        let rows = match self.shape {
+            Type::Mat2 => 2,
+            Type::Mat3 => 3,
+            _ => return component * size,
+        };
+        component / rows * (rows * size).next_multiple_of(4) + component % rows * size
+    }
+
+    /// The bytes of one element, without the padding after its last column.
+    pub(crate) fn length(self) -> usize {
+        self.offset(self.width() - 1) + self.component.size()
+    }
+
+    pub(crate) fn packed_stride(self) -> usize {
+        self.offset(self.width())
+    }
+
+    /// The raw value that stands for 1.
+    pub(crate) fn unit(self) -> f64 {
+        match self.component {
+            _ if !self.normalized => 1.0,
+            ComponentType::I8 => 127.0,
+            ComponentType::U8 => 255.0,
+            ComponentType::I16 => 32767.0,
+            ComponentType::U16 => 65535.0,
+            ComponentType::U32 | ComponentType::F32 => 1.0,
+        }
+    }
+}
+
+pub(crate) fn component_of(object: &Value) -> Option<ComponentType> {
+    Some(match object.whole("componentType")? {
+        5120 => ComponentType::I8,
+        5121 => ComponentType::U8,
+        5122 => ComponentType::I16,
+        5123 => ComponentType::U16,
+        5125 => ComponentType::U32,
+        5126 => ComponentType::F32,
+        _ => return None,
+    })
+}
+
+#[inline]
+fn number(bytes: &[u8], at: usize, component: ComponentType) -> f64 {
+    match component {
+        ComponentType::I8 => f64::from(bytes[at] as i8),
+        ComponentType::U8 => f64::from(bytes[at]),
+        ComponentType::I16 => f64::from(i16::from_le_bytes([bytes[at], bytes[at + 1]])),
+        ComponentType::U16 => f64::from(u16::from_le_bytes([bytes[at], bytes[at + 1]])),
+        ComponentType::U32 => f64::from(u32::from_le_bytes(word(bytes, at))),
+        ComponentType::F32 => f64::from(f32::from_le_bytes(word(bytes, at))),
+    }
+}
+
+#[inline]
+fn word(bytes: &[u8], at: usize) -> [u8; 4] {
+    let word = &bytes[at..at + 4];
+    [word[0], word[1], word[2], word[3]]
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Data {
+    /// It has no buffer view.
+    Zeros,
+    /// Long enough for every element.
+    Stored { bytes: Bytes, stride: usize },
+    /// Why it cannot be read.
+    Broken(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Accessor {
+    pub(crate) layout: Layout,
+    pub(crate) count: usize,
+    pub(crate) data: Data,
+    /// Set where compression has rounded the values: to what step, or 0 where that is not known.
+    pub(crate) rounding: Option<f64>,
+    /// A sparse accessor's indices, as written.
+    pub(crate) sparse_indices: Vec<u32>,
+}
+
+impl Accessor {
+    pub(crate) fn load(
+        json: &Value,
+        views: &[Option<View>],
+        allowance: &mut Allowance,
+    ) -> Result<Option<Self>, Problem> {
+        let (Some(layout), Some(count)) = (Layout::of(json), json.whole("count")) else { return Ok(None) };
+        let view = json.whole("bufferView").and_then(|view| views[view].as_ref());
+        let data = match view {
+            _ if json.damaged(&["bufferView", "byteOffset", "normalized", "sparse"]).is_some() => {
+                Data::Broken("it has an invalid property")
+            }
+            Some(view) => stored(json, view, layout, count, view.stride),
+            None if json.has("bufferView") => Data::Broken("its buffer view lies outside the data that is there"),
+            None => Data::Zeros,
+        };
+        let rounding = view.and_then(|view| view.rounding);
+        let mut accessor = Self { layout, count, data, rounding, sparse_indices: Vec::new() };
+        if accessor.broken().is_none() {
+            allowance.spend(count, layout.packed_stride())?;
+            if let Some(sparse) = json.get("sparse") {
+                accessor.data = accessor.overlay(sparse, views).unwrap_or(Data::Broken("its sparse data is invalid"));
+            }
+        }
+        Ok(Some(accessor))
+    }
+
+    fn overlay(&mut self, sparse: &Value, views: &[Option<View>]) -> Option<Data> {
+        let count = sparse.whole("count").filter(|&count| count <= self.count)?;
+        let part = |json: &Value, layout| {
+            let view = views[json.whole("bufferView")?].as_ref().filter(|_| json.damaged(&["byteOffset"]).is_none())?;
+            match stored(json, view, layout, count, None) {
+                Data::Stored { bytes, .. } => Some(bytes),
+                _ => None,
+            }
+        };
+        let component = component_of(&sparse["indices"])?;
+        let indices = part(&sparse["indices"], Layout { shape: Type::Scalar, component, normalized: false })?;
+        let values = part(&sparse["values"], self.layout)?;
+        self.sparse_indices = (0..count).map(|n| number(&indices, n * component.size(), component) as u32).collect();
+
+        let (stride, length) = (self.layout.packed_stride(), self.layout.length());
+        let mut dense = vec![0; self.count * stride];
+        if let Data::Stored { bytes, stride: old_stride } = &self.data {
+            for (element, old) in dense.chunks_mut(stride).zip(bytes.chunks(*old_stride)) {
+                element[..length].copy_from_slice(&old[..length]);
+            }
+        }
+        for (&index, value) in self.sparse_indices.iter().zip(values.chunks(stride)) {
+            dense.chunks_mut(stride).nth(index as usize)?[..length].copy_from_slice(&value[..length]);
+        }
+        Some(Data::Stored { bytes: Bytes::whole(dense), stride })
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// What it takes on a GPU, where each element of a vertex attribute is padded to 4 bytes.
+    pub fn gpu_bytes(&self, is_attribute: bool) -> usize {
+        self.count * if is_attribute { self.layout.length().next_multiple_of(4) } else { self.layout.length() }
+    }
+
+    pub(crate) fn broken(&self) -> Option<&'static str> {
+        if let Data::Broken(cause) = self.data { Some(cause) } else { None }
+    }
+
+    pub(crate) fn is_stored(&self) -> bool {
+        matches!(self.data, Data::Stored { .. })
+    }
+
+    /// One component as it is stored, not normalized.
+    #[inline]
+    pub(crate) fn raw(&self, element: usize, component: usize) -> f64 {
+        match &self.data {
+            Data::Stored { bytes, stride } => {
+                number(bytes, element * stride + self.layout.offset(component), self.layout.component)
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// The first four components as a shader sees them. Those that it lacks are 0.
+    #[inline]
+    pub fn vector(&self, element: usize) -> DVec4 {
+        let Data::Stored { bytes, stride } = &self.data else { return DVec4::ZERO };
+        let (bytes, layout) = (&bytes[element * stride..], self.layout);
+        let mut raw = [0.0; 4];
+        for (component, value) in raw.iter_mut().enumerate().take(layout.width()) {
+            *value = number(bytes, layout.offset(component), layout.component);
+        }
+        let raw = DVec4::from(raw);
+        if layout.normalized && layout.unit() > 1.0 { (raw / layout.unit()).max(DVec4::NEG_ONE) } else { raw }
+    }
+
+    /// Visits one component of each stored element, raw. Each type gets a loop of its own, for speed.
+    #[inline]
+    pub(crate) fn scan(&self, component: usize, mut visit: impl FnMut(f64)) {
+        let Data::Stored { bytes, stride } = &self.data else { return };
+        let elements = bytes[self.layout.offset(component)..].chunks(*stride);
+        match self.layout.component {
+            ComponentType::F32 => elements.for_each(|bytes| visit(number(bytes, 0, ComponentType::F32))),
+            ComponentType::U32 => elements.for_each(|bytes| visit(number(bytes, 0, ComponentType::U32))),
+            ComponentType::U16 => elements.for_each(|bytes| visit(number(bytes, 0, ComponentType::U16))),
+            other => elements.for_each(|bytes| visit(number(bytes, 0, other))),
+        }
+    }
+
+    /// The step of the grid that compression or quantization put the values on. 0 for plain floats.
+    pub(crate) fn step(&self) -> f64 {
+        match self.layout.component {
+            ComponentType::F32 => self.rounding.unwrap_or(0.0),
+            ComponentType::I16 | ComponentType::U16 if self.layout.normalized => self.spread_step(),
+            _ => 1.0 / self.layout.unit(),
+        }
+    }
+
+    /// Quantizers spread fewer bits over the 16, and keep 14 unless told otherwise.
+    fn spread_step(&self) -> f64 {
+        let unit = self.layout.unit();
+        let mut seen = std::collections::BTreeSet::new();
+        (0..self.layout.width()).for_each(|component| self.scan(component, |raw| _ = seen.insert(raw.abs() as u32)));
+        let steps = |dropped_bits: u32| ((unit + 1.0) / f64::from(1 << dropped_bits)) - 1.0;
+        let fits = |steps: f64| {
+            seen.iter().map(|&raw| f64::from(raw) / unit * steps).all(|k| (k - k.round()).abs() <= 1.5 * steps / unit)
+        };
+        // A handful of values fits a coarse grid by chance.
+        let coarse = (3..=8).rev().map(steps).find(|&steps| seen.len() >= 8 && fits(steps));
+        1.0 / coarse.unwrap_or(steps(2))
+    }
+}
+
+fn stored(json: &Value, view: &View, layout: Layout, count: usize, stride: Option<usize>) -> Data {
+    let stride = stride.unwrap_or(layout.packed_stride());
+    if stride < layout.length() {
+        return Data::Broken("its elements overlap");
+    }
+    let length = stride.saturating_mul(count - 1).saturating_add(layout.length());
+    match view.bytes.slice(json.whole("byteOffset").unwrap_or(0), length) {
+        Some(bytes) => Data::Stored { bytes, stride },
+        None => Data::Broken("it is longer than its buffer view"),
+    }
+}

@@ -1,0 +1,115 @@
+//! The JSON text of a model.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::diagnose;
+use crate::limits::within;
+use crate::problem::Log;
+use crate::spec::walk::TYPE_MISMATCH;
+use crate::{Fault, Limits, Problem};
+
+codes! {
+    fix: "Export the model again. If it was edited by hand, save it as UTF-8 with no byte order mark.";
+    error INVALID_JSON: "The document is not JSON in UTF-8 with no byte order mark.";
+}
+
+pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
+
+pub(crate) fn parse(bytes: &[u8], limits: &Limits, log: &mut Log) -> Result<Value, Problem> {
+    let text = decode(bytes, log);
+    within(depth(text.as_bytes()), limits.json_depth, "json_depth", "levels of nested JSON")?;
+    // Some exporters pad the JSON chunk with zeros, where spaces belong.
+    let unpadded = text.trim_end_matches('\0');
+    if unpadded.len() < text.len() {
+        breach!(log, INVALID_JSON, "", "the JSON is padded with zero bytes, not spaces");
+    }
+    match parse_str(unpadded).or_else(|error| parse_str(&within_range(unpadded)).map_err(|_| error)) {
+        Ok(root) if root.is_object() => Ok(root),
+        Ok(_) => {
+            breach!(log, TYPE_MISMATCH, "", "the document is not an object");
+            Err(Problem::new(Fault::Unreadable, "it is JSON, but not a glTF document"))
+        }
+        Err(error) => {
+            breach!(log, INVALID_JSON, "", "{error}");
+            let cause = if error.is_eof() { "it is cut short" } else { "it is not valid JSON" };
+            Err(diagnose::explain(
+                if text.contains('\0') { bytes } else { text.as_bytes() },
+                format!("{cause}: {error}"),
+            ))
+        }
+    }
+}
+
+fn parse_str(text: &str) -> serde_json::Result<Value> {
+    let mut parser = serde_json::Deserializer::from_str(text);
+    parser.disable_recursion_limit();
+    let root = Value::deserialize(&mut parser)?;
+    parser.end().map(|()| root)
+}
+
+/// Reads the text that editors really save, and logs how it breaks the specification.
+fn decode<'a>(bytes: &'a [u8], log: &mut Log) -> Cow<'a, str> {
+    let wide: Option<fn([u8; 2]) -> u16> = match bytes {
+        [0xff, 0xfe, ..] | [b'{', 0, ..] => Some(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, b'{', ..] => Some(u16::from_be_bytes),
+        _ => None,
+    };
+    if let Some(unit) = wide {
+        breach!(log, INVALID_JSON, "", "the JSON is UTF-16, not UTF-8");
+        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect();
+        return String::from_utf16_lossy(&units).trim_start_matches('\u{feff}').to_owned().into();
+    }
+    if bytes.starts_with(BOM) {
+        breach!(log, INVALID_JSON, "", "the JSON starts with a byte order mark");
+    }
+    let bytes = bytes.strip_prefix(BOM).unwrap_or(bytes);
+    match std::str::from_utf8(bytes) {
+        Ok(text) => text.into(),
+        Err(error) => {
+            let at = error.valid_up_to();
+            breach!(log, INVALID_JSON, "", "the JSON is not UTF-8 at byte {at}: a name may be in a local code page");
+            String::from_utf8_lossy(bytes)
+        }
+    }
+}
+
+fn depth(text: &[u8]) -> u64 {
+    let (mut depth, mut deepest) = (0_u64, 0);
+    let mut bytes = text.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'{' | b'[' => {
+                depth += 1;
+                deepest = deepest.max(depth);
+            }
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            b'"' => {
+                while bytes.find(|&&byte| byte == b'"' || byte == b'\\') == Some(&b'\\') {
+                    bytes.next();
+                }
+            }
+            _ => {}
+        }
+    }
+    deepest
+}
+
+/// JSON allows numbers past `f64` and half a surrogate pair, and `serde_json` does not.
+fn within_range(text: &str) -> Cow<'_, str> {
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|[0-9][0-9.]*(?:[eE][+-]?[0-9]+)?"#).expect("a valid regex"));
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\.")
+            .expect("a valid regex")
+    });
+    let whole_pairs = |found: &Captures| if found.get(1).is_some() { r"\ufffd" } else { &found[0] }.to_owned();
+    TOKEN.replace_all(text, |token: &Captures| match token[0].parse::<f64>() {
+        Ok(number) if number.is_infinite() => format!("{:e}", f64::MAX),
+        _ => ESCAPE.replace_all(&token[0], whole_pairs).into_owned(),
+    })
+}

@@ -1,0 +1,178 @@
+//! What a node is for, and at which level it is drawn, from its name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::Node;
+use super::graph::Graph;
+use crate::Json;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Drawn,
+    Solid,
+    DrawnAndSolid,
+    Helper,
+}
+
+impl Role {
+    pub fn is_drawn(self) -> bool {
+        matches!(self, Self::Drawn | Self::DrawnAndSolid)
+    }
+
+    pub fn is_solid(self) -> bool {
+        matches!(self, Self::Solid | Self::DrawnAndSolid)
+    }
+}
+
+/// The patterns that give a node its role. Each is searched in the name, less Blender's `.001`.
+#[derive(Clone, Debug)]
+pub struct Names {
+    pub solid: Regex,
+    pub drawn_and_solid: Regex,
+    /// Of solids, those that the engine takes to be convex.
+    pub convex: Regex,
+    pub near: Regex,
+    pub far: Regex,
+    /// Its first group is the level's number.
+    pub level: Regex,
+    pub helper: Regex,
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        let pattern = |text: &str| Regex::new(&format!("(?i-u){text}")).expect("a valid regex");
+        Self {
+            solid: pattern("[-_$](colonly|convcolonly|collider)$|^(UCX|UBX|USP|UCP)_"),
+            drawn_and_solid: pattern("[-_$](col|convcol)$"),
+            convex: pattern("[-_$]convcol(only)?$|^(UCX|UBX|USP|UCP)_"),
+            near: pattern("_near$"),
+            far: pattern("_far$"),
+            level: pattern("_LOD([0-9]+)$"),
+            helper: pattern("^WGT-"),
+        }
+    }
+}
+
+impl Names {
+    /// A name without the `.001` that Blender adds to a copy.
+    pub fn stem(name: &str) -> &str {
+        match name.rsplit_once('.') {
+            Some((stem, number)) if number.len() >= 3 && number.bytes().all(|byte| byte.is_ascii_digit()) => stem,
+            _ => name,
+        }
+    }
+
+    /// The role that a name gives, if any, and the name that is left to hold a level.
+    fn role<'a>(&self, name: &'a str) -> (Option<Role>, &'a str) {
+        if self.helper.is_match(name) {
+            (Some(Role::Helper), "")
+        } else if self.solid.is_match(name) {
+            (Some(Role::Solid), "")
+        } else if let Some(found) = self.drawn_and_solid.find(name) {
+            (Some(Role::DrawnAndSolid), if found.start() > 0 { &name[..found.start()] } else { &name[found.end()..] })
+        } else {
+            (None, name)
+        }
+    }
+
+    fn level(&self, name: &str) -> Option<(u32, Object)> {
+        let numbered = || {
+            let groups = self.level.is_match(name).then(|| self.level.captures(name))??;
+            Some((groups.get(1)?.as_str().parse().ok()?, groups.get(0)?))
+        };
+        let named = |level, pattern: &Regex| pattern.find(name).map(|found| (level, found));
+        let (level, found) = numbered().or_else(|| named(0, &self.near)).or_else(|| named(1, &self.far))?;
+        Some((level, Object::Named([&name[..found.start()], &name[found.end()..]].concat().to_lowercase())))
+    }
+}
+
+/// What the levels of one thing have in common.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Object {
+    Named(String),
+    Lod(usize),
+}
+
+pub(super) fn assign(graph: &mut Graph, root: &Value, names: &Names) {
+    let order: Vec<usize> = graph.order.iter().copied().filter(|&node| graph.nodes[node].in_scene).collect();
+    let mut levels: Vec<Option<(u32, Object)>> = vec![None; graph.nodes.len()];
+    for &index in &order {
+        let node = &graph.nodes[index];
+        let (own_role, rest) = names.role(Names::stem(&node.name));
+        let own_level =
+            graph.lods[index].map(|(level, finest)| (level, Object::Lod(finest))).or_else(|| names.level(rest));
+        let role = match own_role {
+            Some(role) => role,
+            None if is_bone_shape(node, root) => Role::Helper,
+            None if own_level.is_some() => Role::Drawn,
+            None => node.parent.map_or(Role::Drawn, |parent| graph.nodes[parent].role),
+        };
+        levels[index] = own_level.or_else(|| node.parent.and_then(|parent| levels[parent].clone()));
+        let inherits_convex = || node.parent.is_some_and(|parent| graph.nodes[parent].is_convex);
+        let is_convex = role.is_solid()
+            && own_role.map_or_else(inherits_convex, |_| names.convex.is_match(Names::stem(&node.name)));
+        (graph.nodes[index].role, graph.nodes[index].is_convex) = (role, is_convex);
+    }
+    if levels.iter().any(Option::is_some) {
+        add_plain_finest(&graph.nodes, &order, root, names, &mut levels);
+        choose_levels(&mut graph.nodes, &levels);
+    }
+}
+
+/// Blender's importer gives every bone this shape, and it is then exported by mistake.
+fn is_bone_shape(node: &Node, root: &Value) -> bool {
+    let bare = |mesh: usize| root["meshes"][mesh].list("primitives").iter().all(|primitive| !primitive.has("material"));
+    Names::stem(&node.name).eq_ignore_ascii_case("Icosphere")
+        && node.skin.is_none()
+        && !root.list("skins").is_empty()
+        && node.mesh.is_some_and(bare)
+}
+
+/// `Body` beside `Body_LOD1` is its level 0.
+fn add_plain_finest(
+    nodes: &[Node],
+    order: &[usize],
+    root: &Value,
+    names: &Names,
+    levels: &mut [Option<(u32, Object)>],
+) {
+    let coarse: BTreeSet<Object> =
+        levels.iter().flatten().filter(|(level, _)| *level > 0).map(|(_, object)| object.clone()).collect();
+    // A group that holds the levels, or a bone, may share the name. Its other children are no level of it.
+    let mut is_frame = vec![false; nodes.len()];
+    root.list("skins").iter().flat_map(|skin| skin.indices("joints")).for_each(|joint| is_frame[joint] = true);
+    for &index in order.iter().rev() {
+        if let Some(parent) = nodes[index].parent {
+            is_frame[parent] |= is_frame[index] || levels[index].is_some();
+        }
+    }
+    for &index in order {
+        if levels[index].is_none() {
+            let object = Object::Named(names.role(Names::stem(&nodes[index].name)).1.to_lowercase());
+            let inherited =
+                || nodes[index].parent.filter(|&parent| !is_frame[parent]).and_then(|parent| levels[parent].clone());
+            levels[index] = if coarse.contains(&object) { Some((0, object)) } else { inherited() };
+        }
+    }
+}
+
+fn choose_levels(nodes: &mut [Node], levels: &[Option<(u32, Object)>]) {
+    let mut coarsest: BTreeMap<&Object, u32> = BTreeMap::new();
+    let mut finest = u32::MAX;
+    let drawn = nodes.iter().zip(levels).filter(|(node, _)| node.mesh.is_some() && node.role.is_drawn());
+    for (level, object) in drawn.filter_map(|(_, level)| level.as_ref()) {
+        finest = finest.min(*level);
+        coarsest.entry(object).and_modify(|most| *most = (*most).max(*level)).or_insert(*level);
+    }
+    let has_far = coarsest.values().any(|&level| level > 0);
+    for (node, level) in nodes.iter_mut().zip(levels) {
+        if let Some((level, object)) = level {
+            node.level = Some(*level);
+            node.is_near = *level == finest;
+            node.is_far = !has_far || (*level > 0 && coarsest.get(object) == Some(level));
+        }
+    }
+}

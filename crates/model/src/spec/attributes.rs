@@ -1,0 +1,110 @@
+//! The names and formats of vertex attributes.
+
+use std::fmt::Arguments;
+
+use gltf::json::accessor::ComponentType::{F32, I8, I16, U8, U16, U32};
+use gltf::json::accessor::Type::{Vec2, Vec3, Vec4};
+
+use super::Checker;
+use super::usage::Purpose;
+use crate::Json;
+use crate::document::accessor::Layout;
+
+codes! {
+    fix: "Export again with a current exporter. In Blender, the name of a custom attribute must start with an underscore.";
+    error MESH_PRIMITIVE_INVALID_ATTRIBUTE: "An attribute's name is neither standard nor starts with an underscore.";
+    error MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_INVALID_FORMAT: "An attribute has a type that its name does not allow.";
+    error MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_UNSIGNED_INT: "A custom attribute holds 32-bit integers.";
+    error MESH_PRIMITIVE_ACCESSOR_UNALIGNED: "An attribute's elements do not start on multiples of 4 bytes.";
+    error MESH_PRIMITIVE_POSITION_ACCESSOR_WITHOUT_BOUNDS: "Positions have no `min` and `max`.";
+}
+
+pub(super) const SETS: [&str; 4] = ["TEXCOORD", "COLOR", "JOINTS", "WEIGHTS"];
+
+/// A standard attribute's kind and set.
+pub(super) fn semantic(name: &str) -> Option<(&str, usize)> {
+    if ["POSITION", "NORMAL", "TANGENT"].contains(&name) {
+        return Some((name, 0));
+    }
+    let (kind, set) = name.split_once('_').filter(|(kind, _)| SETS.contains(kind))?;
+    let is_plain = set.bytes().all(|byte| byte.is_ascii_digit()) && (set == "0" || !set.starts_with('0'));
+    Some((kind, set.parse().ok().filter(|_| is_plain)?))
+}
+
+fn is_allowed(kind: &str, layout: Layout, is_morph: bool, is_quantized: bool) -> bool {
+    let Layout { shape, component, normalized } = layout;
+    let float = component == F32 && !normalized;
+    let (signed, unsigned) = (matches!(component, I8 | I16), matches!(component, U8 | U16));
+    let fraction = normalized && (unsigned || (signed && is_morph));
+    match kind {
+        "POSITION" => shape == Vec3 && (float || (is_quantized && (signed || (unsigned && !is_morph)))),
+        "NORMAL" | "TANGENT" => {
+            let wanted = if kind == "TANGENT" && !is_morph { Vec4 } else { Vec3 };
+            shape == wanted && (float || (is_quantized && signed && normalized))
+        }
+        "TEXCOORD" => shape == Vec2 && (float || fraction || (is_quantized && (signed || (unsigned && !is_morph)))),
+        "COLOR" => matches!(shape, Vec3 | Vec4) && (float || fraction),
+        "JOINTS" => shape == Vec4 && unsigned && !normalized,
+        _ => shape == Vec4 && (float || fraction),
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn attribute(&mut self, name: &str, accessor: Option<usize>, is_morph: bool, at: Arguments) {
+        let kind =
+            semantic(name).map(|(kind, _)| kind).filter(|kind| !(is_morph && matches!(*kind, "JOINTS" | "WEIGHTS")));
+        // An extension may define attributes under its own name.
+        let is_custom =
+            name.starts_with('_') || name.split_once(':').is_some_and(|(owner, _)| self.document.uses(owner));
+        if kind.is_none() && !is_custom {
+            breach!(self.log, MESH_PRIMITIVE_INVALID_ATTRIBUTE, "{at}", "{name:?} is not an attribute's name");
+        }
+        let Some(index) = accessor else { return };
+        self.use_accessor(index, Purpose::Vertices, at);
+        let json = &self.root["accessors"][index];
+        if kind == Some("POSITION") && !(json.has("min") && json.has("max")) {
+            breach!(
+                self.log,
+                MESH_PRIMITIVE_POSITION_ACCESSOR_WITHOUT_BOUNDS,
+                "{at}",
+                "accessor {index} needs min and max"
+            );
+        }
+        let layout = Layout::of(json);
+        if let Some(layout) = layout {
+            let is_packed =
+                json.whole("bufferView").is_some_and(|view| !self.root["bufferViews"][view].has("byteStride"));
+            if !json.whole("byteOffset").unwrap_or(0).is_multiple_of(4)
+                || (is_packed && !layout.length().is_multiple_of(4))
+            {
+                breach!(
+                    self.log,
+                    MESH_PRIMITIVE_ACCESSOR_UNALIGNED,
+                    "{at}",
+                    "accessor {index} is not aligned to 4 bytes"
+                );
+            }
+            if kind.is_none() && layout.component == U32 {
+                breach!(
+                    self.log,
+                    MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_UNSIGNED_INT,
+                    "{at}",
+                    "{name} holds 32-bit integers"
+                );
+            }
+        }
+        let Some(kind) = kind else { return };
+        if !layout.is_some_and(|layout| is_allowed(kind, layout, is_morph, self.is_quantized)) {
+            breach!(
+                self.log,
+                MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_INVALID_FORMAT,
+                "{at}",
+                "{name} cannot have the type of accessor {index}"
+            );
+        } else if !is_morph && matches!(kind, "NORMAL" | "TANGENT") {
+            self.unit_vectors(index, at);
+        } else if !is_morph && name == "COLOR_0" {
+            self.clamped_colors(index, at);
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Primitives: their attributes taken together, indices, morph targets and what their material needs.
+
+use std::fmt::Arguments;
+
+use gltf::json::accessor::{ComponentType, Type};
+use serde_json::Value;
+
+use super::Checker;
+use super::attributes::{SETS, semantic};
+use super::usage::Purpose;
+use crate::document::accessor::Layout;
+use crate::json::escape;
+use crate::{Json, Material};
+
+codes! {
+    fix: "In Blender, give the mesh each UV map that its material uses, and export again with Data > Mesh > UVs, Normals and Tangents ticked.";
+    error MESH_PRIMITIVE_UNEQUAL_ACCESSOR_COUNT: "The attributes of a primitive differ in length.";
+    error MESH_PRIMITIVE_INDEXED_SEMANTIC_CONTINUITY: "Numbered attributes do not run from 0 without a gap.";
+    error MESH_PRIMITIVE_JOINTS_WEIGHTS_MISMATCH: "There are not as many sets of weights as of joints.";
+    error MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT: "Indices are not unsigned whole numbers.";
+    error ACCESSOR_INDEX_OOB: "An index names a vertex that is not there.";
+    error ACCESSOR_INDEX_PRIMITIVE_RESTART: "An index is the largest of its type, which GPUs read as a restart.";
+    error MESH_PRIMITIVE_TOO_FEW_TEXCOORDS: "A material uses a UV set that the mesh lacks.";
+    error MESH_PRIMITIVE_NO_TANGENT_SPACE: "A material needs tangents, and there is no normal map to derive them from.";
+    error MESH_PRIMITIVE_MORPH_TARGET_NO_BASE_ACCESSOR: "A morph target changes an attribute that the primitive lacks.";
+    error MESH_PRIMITIVE_MORPH_TARGET_INVALID_ATTRIBUTE_COUNT: "A morph target has another number of vertices than its primitive.";
+    error MESH_PRIMITIVES_UNEQUAL_TARGETS_COUNT: "The primitives of a mesh differ in their number of morph targets.";
+    error MESH_INVALID_WEIGHTS_COUNT: "A mesh has another number of weights than of morph targets.";
+    warning MESH_PRIMITIVE_NO_POSITION: "A primitive has no positions, so nothing is drawn.";
+    warning MESH_PRIMITIVE_INCOMPATIBLE_MODE: "The vertices do not make whole triangles or lines.";
+    warning MESH_PRIMITIVE_TANGENT_WITHOUT_NORMAL: "There are tangents but no normals, so the tangents are ignored.";
+    warning MESH_PRIMITIVE_GENERATED_TANGENT_SPACE: "A normal map has no tangents, so it may shade differently in each engine.";
+}
+
+/// The number of morph targets of a mesh.
+pub(super) fn target_count(mesh: &Value) -> usize {
+    mesh["primitives"][0].list("targets").len()
+}
+
+/// What a material asks of each primitive that it is on.
+struct Needs {
+    /// The highest UV set, and the slot that uses it.
+    uv_set: Option<(usize, String)>,
+    has_normal_map: bool,
+    needs_tangents: bool,
+}
+
+impl Needs {
+    fn of(json: &Value, root: &Value) -> Self {
+        let material = Material::read(json, root);
+        let has_normal_map = material.binding("normalTexture").is_some();
+        let is_directed = json.extension("KHR_materials_anisotropy").is_some()
+            || material.binding("clearcoatNormalTexture").is_some();
+        let uv_set = material.bindings.into_iter().map(|binding| (binding.uv_set, binding.pointer)).max();
+        Self { uv_set, has_normal_map, needs_tangents: has_normal_map || is_directed }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn meshes(&mut self) {
+        let needs: Vec<Needs> = self.root.list("materials").iter().map(|json| Needs::of(json, self.root)).collect();
+        for (m, mesh) in self.root.list("meshes").iter().enumerate() {
+            let targets = target_count(mesh);
+            if !mesh.list("weights").is_empty() && mesh.list("weights").len() != targets {
+                breach!(
+                    self.log,
+                    MESH_INVALID_WEIGHTS_COUNT,
+                    "/meshes/{m}/weights",
+                    "the mesh has {targets} morph targets"
+                );
+            }
+            for (p, primitive) in mesh.list("primitives").iter().enumerate() {
+                let at = format_args!("/meshes/{m}/primitives/{p}");
+                if primitive.list("targets").len() != targets {
+                    breach!(
+                        self.log,
+                        MESH_PRIMITIVES_UNEQUAL_TARGETS_COUNT,
+                        "{at}",
+                        "the first primitive has {targets} morph targets"
+                    );
+                }
+                if primitive["attributes"].is_object() {
+                    let vertices = self.attributes(&primitive["attributes"], at);
+                    self.indices(primitive, vertices, at);
+                    self.targets(primitive, at);
+                    if let Some(material) = primitive.whole("material") {
+                        self.material_needs(&needs[material], &primitive["attributes"], at);
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn count_of(&self, accessor: Option<usize>) -> Option<usize> {
+        self.root["accessors"][accessor?].whole("count")
+    }
+
+    /// Returns the number of vertices.
+    fn attributes(&mut self, attributes: &Value, at: Arguments) -> Option<usize> {
+        let mut vertices = self.count_of(attributes.whole("POSITION"));
+        // For each kind of numbered attribute, how many there are and how many the highest number implies.
+        let mut sets = [(0, 0); SETS.len()];
+        for (name, index) in attributes.entries() {
+            let at = format_args!("{at}/attributes/{}", Escaped(name));
+            self.attribute(name, index.as_index(), false, at);
+            if let Some(count) = self.count_of(index.as_index())
+                && let expected = *vertices.get_or_insert(count)
+                && count != expected
+            {
+                breach!(
+                    self.log,
+                    MESH_PRIMITIVE_UNEQUAL_ACCESSOR_COUNT,
+                    "{at}",
+                    "{name} has {count} vertices, not {expected}"
+                );
+            }
+            if let Some((kind, set)) = semantic(name)
+                && let Some(slot) = SETS.iter().position(|numbered| *numbered == kind)
+            {
+                sets[slot] = (sets[slot].0 + 1, sets[slot].1.max(set.saturating_add(1)));
+            }
+        }
+        for (kind, _) in SETS.iter().zip(sets).filter(|(_, (found, implied))| found != implied) {
+            breach!(
+                self.log,
+                MESH_PRIMITIVE_INDEXED_SEMANTIC_CONTINUITY,
+                "{at}/attributes",
+                "the {kind} sets have a gap"
+            );
+        }
+        if let [_, _, (joints, _), (weights, _)] = sets
+            && joints != weights
+        {
+            breach!(
+                self.log,
+                MESH_PRIMITIVE_JOINTS_WEIGHTS_MISMATCH,
+                "{at}/attributes",
+                "{joints} sets of joints, and {weights} of weights"
+            );
+        }
+        if !attributes.has("POSITION") {
+            breach!(self.log, MESH_PRIMITIVE_NO_POSITION, "{at}/attributes", "there is no POSITION");
+        }
+        if attributes.has("TANGENT") && !attributes.has("NORMAL") {
+            breach!(self.log, MESH_PRIMITIVE_TANGENT_WITHOUT_NORMAL, "{at}/attributes/TANGENT", "there is no NORMAL");
+        }
+        vertices
+    }
+
+    fn indices(&mut self, primitive: &Value, vertices: Option<usize>, at: Arguments) {
+        let corners = if primitive.has("indices") { self.count_of(primitive.whole("indices")) } else { vertices };
+        let fits = |count: usize| match primitive.whole("mode").unwrap_or(4) {
+            1 => count.is_multiple_of(2),
+            2 | 3 => count >= 2,
+            4 => count.is_multiple_of(3),
+            5 | 6 => count >= 3,
+            _ => true,
+        };
+        if let Some(count) = corners.filter(|&count| !fits(count)) {
+            breach!(
+                self.log,
+                MESH_PRIMITIVE_INCOMPATIBLE_MODE,
+                "{at}",
+                "{count} vertices do not fit the primitive's mode"
+            );
+        }
+        let Some(index) = primitive.whole("indices") else { return };
+        let at = format_args!("{at}/indices");
+        self.use_accessor(index, Purpose::Indices, at);
+        let restart = match Layout::of(&self.root["accessors"][index]) {
+            Some(Layout { shape: Type::Scalar, component: ComponentType::U8, normalized: false }) => 255.0,
+            Some(Layout { shape: Type::Scalar, component: ComponentType::U16, normalized: false }) => 65535.0,
+            Some(Layout { shape: Type::Scalar, component: ComponentType::U32, normalized: false }) => {
+                f64::from(u32::MAX)
+            }
+            _ => {
+                return breach!(
+                    self.log,
+                    MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT,
+                    "{at}",
+                    "accessor {index} cannot hold indices"
+                );
+            }
+        };
+        let Some(greatest) = self.values.greatest[index] else { return };
+        let is_decoded = self.document.accessor(Some(index)).is_some_and(|indices| indices.rounding.is_some());
+        let decoded_vertices =
+            || self.document.accessor(primitive["attributes"].whole("POSITION")).map(|all| all.count);
+        if let Some(vertices) = decoded_vertices().or(vertices).filter(|&vertices| greatest >= vertices as f64) {
+            breach!(self.log, ACCESSOR_INDEX_OOB, "{at}", "it names vertex {greatest} of {vertices}");
+        }
+        if greatest == restart && !is_decoded {
+            breach!(self.log, ACCESSOR_INDEX_PRIMITIVE_RESTART, "{at}", "it holds the index {restart}");
+        }
+    }
+
+    fn targets(&mut self, primitive: &Value, at: Arguments) {
+        for (t, target) in primitive.list("targets").iter().enumerate() {
+            for (name, index) in target.entries() {
+                let at = format_args!("{at}/targets/{t}/{}", Escaped(name));
+                self.attribute(name, index.as_index(), true, at);
+                let Some(base) = primitive["attributes"].get(name) else {
+                    breach!(
+                        self.log,
+                        MESH_PRIMITIVE_MORPH_TARGET_NO_BASE_ACCESSOR,
+                        "{at}",
+                        "the primitive has no {name}"
+                    );
+                    continue;
+                };
+                if let Some((own, base)) = self.count_of(index.as_index()).zip(self.count_of(base.as_index()))
+                    && own != base
+                {
+                    breach!(
+                        self.log,
+                        MESH_PRIMITIVE_MORPH_TARGET_INVALID_ATTRIBUTE_COUNT,
+                        "{at}",
+                        "it has {own} vertices, not {base}"
+                    );
+                }
+            }
+        }
+    }
+
+    fn material_needs(&mut self, needs: &Needs, attributes: &Value, at: Arguments) {
+        if let Some((set, slot)) = needs.uv_set.as_ref().filter(|(set, _)| !attributes.has(&format!("TEXCOORD_{set}")))
+        {
+            breach!(
+                self.log,
+                MESH_PRIMITIVE_TOO_FEW_TEXCOORDS,
+                "{at}/material",
+                "the material's {slot} needs TEXCOORD_{set}"
+            );
+        }
+        if needs.needs_tangents && !(attributes.has("TANGENT") && attributes.has("NORMAL")) {
+            let code = if needs.has_normal_map {
+                &MESH_PRIMITIVE_GENERATED_TANGENT_SPACE
+            } else {
+                &MESH_PRIMITIVE_NO_TANGENT_SPACE
+            };
+            breach!(self.log, code, "{at}/material", "the material needs tangents, and the mesh has none");
+        }
+    }
+}
+
+struct Escaped<'a>(&'a str);
+
+impl std::fmt::Display for Escaped<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&escape(self.0))
+    }
+}

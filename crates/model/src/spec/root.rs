@@ -1,0 +1,92 @@
+//! The asset's version, its lists of extensions, and cameras.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::Checker;
+use super::walk::{ONE_OF_MISMATCH, UNDEFINED_PROPERTY};
+use crate::problem::Log;
+use crate::{Json, Problem, extensions};
+
+codes! {
+    fix: "Export again as glTF 2.0 with a current exporter. If the pointer names a camera, mend it or leave it out of the export.";
+    error PATTERN_MISMATCH: "A version is not written as two numbers with a dot between.";
+    error UNKNOWN_ASSET_MAJOR_VERSION: "The asset is not glTF 2.";
+    error ASSET_MIN_VERSION_GREATER_THAN_VERSION: "`minVersion` is above `version`.";
+    error UNUSED_EXTENSION_REQUIRED: "An extension is required but not listed as used.";
+    error NON_REQUIRED_EXTENSION: "An extension that changes how data is read is listed as optional.";
+    error CAMERA_XMAG_YMAG_ZERO: "An orthographic camera has no width or no height.";
+    error CAMERA_ZFAR_LEQUAL_ZNEAR: "A camera's far plane is not beyond its near plane.";
+    warning CAMERA_XMAG_YMAG_NEGATIVE: "An orthographic camera is mirrored.";
+    warning CAMERA_YFOV_GEQUAL_PI: "A camera's field of view is half a turn or more.";
+    warning UNKNOWN_ASSET_MINOR_VERSION: "The asset is a later glTF 2 than 2.0.";
+}
+
+/// Comes before the schema, which would bury a glTF 1.0 file's one real fault under dozens.
+pub(crate) fn check_version(root: &Value, log: &mut Log) -> Result<(), Problem> {
+    let mut version = |key: &str| {
+        let text = root["asset"].text(key)?;
+        let number = |digits: &str| digits.parse::<u64>().ok().filter(|_| !digits.starts_with('+'));
+        let version = text.split_once('.').and_then(|(major, minor)| number(major).zip(number(minor)));
+        if version.is_none() {
+            breach!(log, PATTERN_MISMATCH, "/asset/{key}", "{text:?} is not a version such as \"2.0\"");
+        }
+        version
+    };
+    let (version, least) = (version("version"), version("minVersion"));
+    if version.is_some() && least > version {
+        breach!(log, ASSET_MIN_VERSION_GREATER_THAN_VERSION, "/asset/minVersion", "minVersion is above version");
+    }
+    let has_named_lists = root["meshes"].is_object() && root["accessors"].is_object();
+    match version.or(has_named_lists.then_some((1, 0))) {
+        None | Some((2, 0)) => {}
+        Some((2, minor)) => breach!(log, UNKNOWN_ASSET_MINOR_VERSION, "/asset/version", "it is glTF 2.{minor}"),
+        Some((major, minor)) => {
+            breach!(log, UNKNOWN_ASSET_MAJOR_VERSION, "/asset/version", "it is glTF {major}.{minor}");
+            let message = format!("it is glTF {major}.{minor}, and only glTF 2.0 is read");
+            return Err(Problem::unreadable("/asset/version".into(), message));
+        }
+    }
+    Ok(())
+}
+
+impl Checker<'_> {
+    pub(super) fn extension_lists(&mut self) {
+        let names = |key| self.root.list(key).iter().filter_map(Value::as_str).collect::<BTreeSet<_>>();
+        let (used, required) = (names("extensionsUsed"), names("extensionsRequired"));
+        for name in required.difference(&used) {
+            breach!(self.log, UNUSED_EXTENSION_REQUIRED, "/extensionsRequired", "{name} is not in extensionsUsed");
+        }
+        let name = extensions::QUANTIZATION;
+        if used.contains(name) && !required.contains(name) {
+            breach!(self.log, NON_REQUIRED_EXTENSION, "/extensionsUsed", "{name} must be in extensionsRequired too");
+        }
+    }
+
+    pub(super) fn cameras(&mut self) {
+        for (index, camera) in self.root.list("cameras").iter().enumerate() {
+            if camera.has("perspective") && camera.has("orthographic") {
+                breach!(self.log, ONE_OF_MISMATCH, "/cameras/{index}", "it is both perspective and orthographic");
+            }
+            let Some(kind) = camera.text("type") else { continue };
+            let Some(lens) = camera.get(kind) else {
+                breach!(self.log, UNDEFINED_PROPERTY, "/cameras/{index}", "`{kind}` is missing");
+                continue;
+            };
+            if lens.number("zfar").zip(lens.number("znear")).is_some_and(|(far, near)| far <= near) {
+                breach!(self.log, CAMERA_ZFAR_LEQUAL_ZNEAR, "/cameras/{index}/{kind}", "zfar is not beyond znear");
+            }
+            if lens.number("yfov").is_some_and(|angle| angle >= std::f64::consts::PI) {
+                breach!(self.log, CAMERA_YFOV_GEQUAL_PI, "/cameras/{index}/{kind}/yfov", "yfov is 180 degrees or more");
+            }
+            for (key, size) in ["xmag", "ymag"].into_iter().filter_map(|key| Some((key, lens.number(key)?))) {
+                if size == 0.0 {
+                    breach!(self.log, CAMERA_XMAG_YMAG_ZERO, "/cameras/{index}/{kind}/{key}", "{key} is 0");
+                } else if size < 0.0 {
+                    breach!(self.log, CAMERA_XMAG_YMAG_NEGATIVE, "/cameras/{index}/{kind}/{key}", "{key} is negative");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The numbers in accessors. Each accessor is walked once for each kind of check, however many things use it.
+
+use std::collections::BTreeSet;
+use std::fmt::Arguments;
+
+use gltf::json::accessor::ComponentType;
+use serde_json::Value;
+
+use super::{Checker, Code};
+use crate::document::Document;
+use crate::{Accessor, Json};
+
+codes! {
+    fix: "Export again. If it stays, clean the mesh in Blender: Mesh > Clean Up > Degenerate Dissolve, then Mesh > Normals > Reset Vectors.";
+    error ACCESSOR_INVALID_FLOAT: "A value is NaN or infinite.";
+    error ACCESSOR_MIN_MISMATCH: "`min` is not the least value in the data.";
+    error ACCESSOR_MAX_MISMATCH: "`max` is not the greatest value in the data.";
+    error ACCESSOR_ELEMENT_OUT_OF_MIN_BOUND: "Values lie below `min`, so engines may cull the mesh while it is in view.";
+    error ACCESSOR_ELEMENT_OUT_OF_MAX_BOUND: "Values lie above `max`, so engines may cull the mesh while it is in view.";
+    error ACCESSOR_SPARSE_INDEX_OOB: "A sparse index is past the end of its accessor.";
+    error ACCESSOR_SPARSE_INDICES_NON_INCREASING: "Sparse indices do not rise.";
+    error ACCESSOR_VECTOR3_NON_UNIT: "A normal or tangent is not of length 1.";
+    error ACCESSOR_INVALID_SIGN: "A tangent's fourth component is not 1 or -1.";
+    error ACCESSOR_NON_CLAMPED: "A vertex colour is outside 0 to 1.";
+}
+
+/// The most that rounding each component to 8 bits can change the length of a unit vector and of a quaternion.
+const UNIT_VECTOR_SLACK: f64 = 0.00674;
+pub(super) const UNIT_QUATERNION_SLACK: f64 = 0.00769;
+/// Compression rounds after the exporter has normalized and measured. This allows for 6 bits.
+pub(super) const LOSSY_SLACK: f64 = 0.04;
+
+pub(super) struct Values {
+    /// The greatest first component of each accessor that holds whole numbers.
+    pub(super) greatest: Vec<Option<f64>>,
+    walked: BTreeSet<(usize, &'static str)>,
+    /// The accessors and joint count of each set of influences that has been walked.
+    pub(super) influences: BTreeSet<Vec<Option<usize>>>,
+}
+
+impl Values {
+    pub(super) fn new(document: &Document) -> Self {
+        Self { greatest: vec![None; document.accessors.len()], walked: BTreeSet::new(), influences: BTreeSet::new() }
+    }
+}
+
+impl Accessor {
+    pub(super) fn slack(&self, exact: f64) -> f64 {
+        if self.rounding.is_some() { LOSSY_SLACK } else { exact }
+    }
+}
+
+impl<'a> Checker<'a> {
+    /// An accessor with data, unless it has been walked for this code before.
+    pub(super) fn unwalked(&mut self, index: usize, code: &'static Code) -> Option<&'a Accessor> {
+        let accessor = self.document.accessor(Some(index)).filter(|accessor| accessor.is_stored())?;
+        self.values.walked.insert((index, code.name)).then_some(accessor)
+    }
+
+    pub(super) fn accessor_values(&mut self, index: usize, json: &Value) {
+        let Some(accessor) = self.document.accessor(Some(index)) else { return };
+        let at = format_args!("/accessors/{index}");
+        for (n, &element) in accessor.sparse_indices.iter().enumerate() {
+            if element as usize >= accessor.count {
+                breach!(
+                    self.log,
+                    ACCESSOR_SPARSE_INDEX_OOB,
+                    "{at}/sparse",
+                    "it replaces element {element} of {}",
+                    accessor.count
+                );
+            }
+            if n > 0 && element <= accessor.sparse_indices[n - 1] {
+                breach!(self.log, ACCESSOR_SPARSE_INDICES_NON_INCREASING, "{at}/sparse", "index {n} does not rise");
+            }
+        }
+        for component in (0..accessor.layout.width()).filter(|_| accessor.is_stored()) {
+            let (mut least, mut most, mut invalid) = (f64::INFINITY, f64::NEG_INFINITY, 0);
+            accessor.scan(component, |value| {
+                if value.is_finite() {
+                    least = if value < least { value } else { least };
+                    most = if value > most { value } else { most };
+                } else {
+                    invalid += 1;
+                }
+            });
+            if invalid > 0 {
+                breach!(
+                    self.log,
+                    ACCESSOR_INVALID_FLOAT,
+                    "{at}",
+                    "{invalid} values of component {component} are NaN or infinite"
+                );
+            }
+            if component == 0 && accessor.layout.component != ComponentType::F32 {
+                self.values.greatest[index] = Some(most);
+            }
+            if least <= most {
+                self.compare_bounds(accessor, json, component, [least, most], at);
+            }
+        }
+    }
+
+    fn compare_bounds(&mut self, accessor: &Accessor, json: &Value, component: usize, found: [f64; 2], at: Arguments) {
+        let declared = |key: &str, component: usize| {
+            let bound =
+                json.list(key).get(component)?.as_f64().filter(|_| json.list(key).len() == accessor.layout.width())?;
+            Some(if accessor.layout.component == ComponentType::F32 { f64::from(bound as f32) } else { bound })
+        };
+        let slack = accessor.rounding.map_or(0.0, |step| {
+            let extents = (0..accessor.layout.width()).filter_map(|n| Some(declared("max", n)? - declared("min", n)?));
+            step.max(LOSSY_SLACK * extents.fold(found[1] - found[0], f64::max)).max(1e-5 * found[1].abs())
+        });
+        for (key, actual, outward, mismatch, outside) in [
+            ("min", found[0], -1.0, &ACCESSOR_MIN_MISMATCH, &ACCESSOR_ELEMENT_OUT_OF_MIN_BOUND),
+            ("max", found[1], 1.0, &ACCESSOR_MAX_MISMATCH, &ACCESSOR_ELEMENT_OUT_OF_MAX_BOUND),
+        ] {
+            let Some(bound) = declared(key, component).filter(|bound| (bound - actual).abs() > slack) else { continue };
+            let (bound_shown, actual_shown) = (bound as f32, actual as f32);
+            breach!(
+                self.log,
+                mismatch,
+                "{at}/{key}/{component}",
+                "{key} says {bound_shown}, and the data has {actual_shown}"
+            );
+            if (actual - bound) * outward > 0.0 {
+                breach!(
+                    self.log,
+                    outside,
+                    "{at}/{key}/{component}",
+                    "the data reaches {actual_shown}, past its {key} of {bound_shown}"
+                );
+            }
+        }
+    }
+
+    pub(super) fn unit_vectors(&mut self, index: usize, at: Arguments) {
+        let Some(accessor) = self.unwalked(index, &ACCESSOR_VECTOR3_NON_UNIT) else { return };
+        let (slack, has_sign) = (accessor.slack(UNIT_VECTOR_SLACK), accessor.layout.width() == 4);
+        let allowed = (1.0 - slack).powi(2)..=(1.0 + slack).powi(2);
+        for element in 0..accessor.count {
+            let vector = accessor.vector(element);
+            if !allowed.contains(&vector.truncate().length_squared()) && vector.is_finite() {
+                let length = vector.truncate().length();
+                breach!(self.log, ACCESSOR_VECTOR3_NON_UNIT, "{at}", "vector {element} has length {length:.4}");
+            }
+            if has_sign && (vector.w.abs() - 1.0).abs() > accessor.slack(0.0) {
+                breach!(self.log, ACCESSOR_INVALID_SIGN, "{at}", "tangent {element} has the sign {}", vector.w);
+            }
+        }
+    }
+
+    pub(super) fn clamped_colors(&mut self, index: usize, at: Arguments) {
+        let Some(accessor) = self.unwalked(index, &ACCESSOR_NON_CLAMPED) else { return };
+        for (element, color) in (0..accessor.count).map(|element| (element, accessor.vector(element))) {
+            if color.min_element() < -accessor.slack(0.0) || color.max_element() > 1.0 + accessor.slack(0.0) {
+                breach!(self.log, ACCESSOR_NON_CLAMPED, "{at}", "colour {element} is outside 0 to 1");
+            }
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! Checks a document against the schema, and leaves it safe to read: whole numbers become integers, and an invalid
+//! value becomes `null`. So every index that is left is in range.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde_json::{Map, Value};
+
+use super::extension_schemas;
+use super::schema::{Kind, ROOT, Schema, Span};
+use crate::Json;
+use crate::json::escape;
+use crate::problem::Log;
+
+codes! {
+    fix: "A tool or a hand edit wrote invalid glTF. Export again with a current exporter, or mend the value at the pointer.";
+    error TYPE_MISMATCH: "A value has the wrong JSON type.";
+    error ARRAY_TYPE_MISMATCH: "A member of a list has the wrong JSON type.";
+    error ARRAY_LENGTH_NOT_IN_LIST: "A list of numbers has the wrong length.";
+    error DUPLICATE_ELEMENTS: "A list names the same thing twice.";
+    error EMPTY_ENTITY: "A list or object is empty where it should be left out.";
+    error INVALID_INDEX: "An index is not a whole number from 0.";
+    error UNRESOLVED_REFERENCE: "An index points past the end of its list.";
+    error UNDEFINED_PROPERTY: "A required property is missing.";
+    error UNSATISFIED_DEPENDENCY: "A property stands without another that it needs.";
+    error ONE_OF_MISMATCH: "An object has both or neither of two alternatives.";
+    error VALUE_NOT_IN_RANGE: "A number is out of its range.";
+    error UNDECLARED_EXTENSION: "An extension is used but not listed in `extensionsUsed`.";
+    error UNEXPECTED_EXTENSION_OBJECT: "An extension stands on a kind of object that it does not extend.";
+    warning VALUE_NOT_IN_LIST: "A value is not one that glTF defines, so engines may ignore it.";
+    warning UNEXPECTED_PROPERTY: "A property is not one that glTF defines. Custom data belongs in `extras`.";
+}
+
+/// A JSON pointer that is only spelt out if a message needs it.
+#[derive(Clone, Copy)]
+enum At<'a> {
+    Root,
+    Key(&'a At<'a>, &'a str),
+    Item(&'a At<'a>, usize),
+}
+
+impl fmt::Display for At<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            At::Root => Ok(()),
+            At::Key(above, key) => write!(out, "{above}/{}", escape(key)),
+            At::Item(above, index) => write!(out, "{above}/{index}"),
+        }
+    }
+}
+
+pub(crate) fn check_schema(root: &mut Value, log: &mut Log) {
+    let lists = root.entries().filter_map(|(key, value)| Some((format!("/{key}"), value.as_array()?.len())));
+    let mut lengths: Vec<(String, usize)> =
+        lists.filter(|(key, _)| ROOT.properties.iter().any(|p| p.0 == &key[1..])).collect();
+    for pointer in ["/extensions/KHR_lights_punctual/lights", "/extensions/KHR_materials_variants/variants"] {
+        lengths.extend(root.pointer(pointer).and_then(Value::as_array).map(|list| (pointer.into(), list.len())));
+    }
+    let declared = root.list("extensionsUsed").iter().filter_map(|name| Some(name.as_str()?.to_owned())).collect();
+    Walker { lengths, declared, log }.value(root, Kind::Object(&ROOT), At::Root);
+}
+
+struct Walker<'a> {
+    lengths: Vec<(String, usize)>,
+    declared: BTreeSet<String>,
+    log: &'a mut Log,
+}
+
+impl Walker<'_> {
+    fn value(&mut self, value: &mut Value, kind: Kind, at: At) {
+        if self.is_valid(value, kind, at).is_none() {
+            *value = Value::Null;
+        }
+    }
+
+    fn expect<T>(&mut self, found: Option<T>, what: &str, at: At) -> Option<T> {
+        if found.is_none() {
+            breach!(self.log, TYPE_MISMATCH, "{at}", "the value must be {what}");
+        }
+        found
+    }
+
+    fn is_valid(&mut self, value: &mut Value, kind: Kind, at: At) -> Option<()> {
+        match kind {
+            Kind::Unchecked => Some(()),
+            Kind::Flag => self.expect(value.as_bool(), "true or false", at).map(drop),
+            Kind::Text => self.expect(value.as_str(), "text", at).map(drop),
+            Kind::Word(words) => {
+                let word = self.expect(value.as_str(), "text", at)?;
+                self.listed(&word, words, at)
+            }
+            Kind::Constant(constants) => {
+                let number = self.expect(whole(value), "a whole number", at)?;
+                self.listed(&(number as i64 as u64), constants, at)
+            }
+            Kind::Whole(span) => {
+                let number = self.expect(whole(value), "a whole number", at)?;
+                self.in_span(number, span, at)
+            }
+            Kind::Number(span) => {
+                let number = self.expect(value.as_f64(), "a number", at)?;
+                self.in_span(number, span, at)
+            }
+            Kind::Index(list) => {
+                self.expect(whole(value), "an index", at)?;
+                self.index(value, list, at)
+            }
+            Kind::Object(schema) => {
+                let object = self.expect(value.as_object_mut(), "an object", at)?;
+                self.object(object, schema, at);
+                Some(())
+            }
+            Kind::Attributes => {
+                let object = self.expect(value.as_object_mut(), "an object", at)?;
+                self.attributes(object, at);
+                Some(())
+            }
+            _ => {
+                let items = self.expect(value.as_array_mut(), "a list", at)?;
+                self.list(items, kind, at)
+            }
+        }
+    }
+
+    fn list(&mut self, items: &mut [Value], kind: Kind, at: At) -> Option<()> {
+        match kind {
+            Kind::Numbers(lengths @ [length, ..], _) if !lengths.contains(&items.len()) => {
+                breach!(self.log, ARRAY_LENGTH_NOT_IN_LIST, "{at}", "it has {} numbers, not {length}", items.len());
+                return None;
+            }
+            _ if items.is_empty() => breach!(self.log, EMPTY_ENTITY, "{at}", "the list is empty: leave it out"),
+            _ => {}
+        }
+        for (number, item) in items.iter_mut().enumerate() {
+            if self.item(item, kind, At::Item(&at, number)).is_none() {
+                *item = Value::Null;
+            }
+        }
+        if matches!(kind, Kind::Texts | Kind::Indices(_)) && items.len() > 1 {
+            let mut seen = BTreeSet::new();
+            for (number, item) in items.iter().enumerate() {
+                if !item.is_null() && !seen.insert((item.as_u64(), item.as_str())) {
+                    breach!(self.log, DUPLICATE_ELEMENTS, "{at}/{number}", "{item} is in the list twice");
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn item(&mut self, item: &mut Value, kind: Kind, at: At) -> Option<()> {
+        match (kind, item) {
+            (Kind::Indices(list), item) => self.index(item, list, at),
+            (Kind::Collection(schema), item) => self.is_valid(item, Kind::Object(schema), at),
+            (Kind::Numbers(_, span), Value::Number(number)) => self.in_span(number.as_f64()?, span, at),
+            (Kind::Texts, Value::String(_)) => Some(()),
+            (Kind::Objects(schema), item @ Value::Object(_)) => self.is_valid(item, Kind::Object(schema), at),
+            (Kind::Targets, item @ Value::Object(_)) => self.is_valid(item, Kind::Attributes, at),
+            _ => {
+                breach!(self.log, ARRAY_TYPE_MISMATCH, "{at}", "this member of the list has the wrong type");
+                None
+            }
+        }
+    }
+
+    fn listed<T: PartialEq + fmt::Debug>(&mut self, value: &T, allowed: &[T], at: At) -> Option<()> {
+        if !allowed.contains(value) {
+            breach!(self.log, VALUE_NOT_IN_LIST, "{at}", "{value:?} is not one of {allowed:?}");
+            return None;
+        }
+        Some(())
+    }
+
+    fn in_span(&mut self, number: f64, span: Span, at: At) -> Option<()> {
+        if (span.least..=span.most).contains(&number) {
+            return Some(());
+        }
+        let side = if number < span.least { "small" } else { "large" };
+        breach!(self.log, VALUE_NOT_IN_RANGE, "{at}", "{number:?} is too {side}");
+        // Exporters round a factor or a quaternion just past its end, and it is still good to measure.
+        (span.most == 1.0 && (span.least - 1e-3..=1.001).contains(&number)).then_some(())
+    }
+
+    fn index(&mut self, value: &mut Value, list: &str, at: At) -> Option<()> {
+        let Some(index) = whole(value).filter(|&index| index >= 0.0) else {
+            breach!(self.log, INVALID_INDEX, "{at}", "an index must be a whole number from 0");
+            return None;
+        };
+        let length = self.lengths.iter().find(|(pointer, _)| pointer == list).map_or(0, |&(_, length)| length);
+        if index >= length as f64 {
+            breach!(self.log, UNRESOLVED_REFERENCE, "{at}", "there is no {list}/{index}");
+            return None;
+        }
+        Some(())
+    }
+
+    fn attributes(&mut self, object: &mut Map<String, Value>, at: At) {
+        if object.is_empty() {
+            breach!(self.log, EMPTY_ENTITY, "{at}", "there are no attributes");
+        }
+        for (name, value) in object {
+            if self.index(value, "/accessors", At::Key(&at, name)).is_none() {
+                *value = Value::Null;
+            }
+        }
+    }
+
+    fn object(&mut self, object: &mut Map<String, Value>, schema: &Schema, at: At) {
+        for key in schema.required.iter().filter(|key| !object.contains_key(**key)) {
+            breach!(self.log, UNDEFINED_PROPERTY, "{at}", "`{key}` is missing");
+        }
+        for (key, other) in schema.needs {
+            if object.contains_key(*key) && !object.contains_key(*other) {
+                breach!(self.log, UNSATISFIED_DEPENDENCY, "{at}/{key}", "`{key}` needs `{other}`");
+            }
+        }
+        for (key, value) in object {
+            let at = At::Key(&at, key);
+            match schema.properties.iter().find(|(name, _)| name == key) {
+                Some(&(_, kind)) => self.value(value, kind, at),
+                None if key == "extensions" => self.extensions(value, schema, at),
+                None if key == "extras" => {}
+                None => breach!(self.log, UNEXPECTED_PROPERTY, "{at}", "`{key}` is not a glTF property here"),
+            }
+        }
+    }
+
+    fn extensions(&mut self, value: &mut Value, owner: &Schema, at: At) {
+        for (name, value) in self.expect(value.as_object_mut(), "an object", at).into_iter().flatten() {
+            let at = At::Key(&at, name);
+            if !self.declared.contains(name) {
+                breach!(self.log, UNDECLARED_EXTENSION, "{at}", "{name} is not listed in extensionsUsed");
+            }
+            let known = || extension_schemas::ALL.iter().filter(|known| known.name == name);
+            if let Some(extension) = known().find(|known| known.on == owner.name) {
+                self.value(value, Kind::Object(&extension.schema), at);
+            } else if self.expect(value.as_object(), "an object", at).is_some() && known().next().is_some() {
+                breach!(self.log, UNEXPECTED_EXTENSION_OBJECT, "{at}", "{name} does not extend this kind of object");
+                *value = Value::Null;
+            }
+        }
+    }
+}
+
+/// A whole number, however it was written. It is stored back as an integer.
+fn whole(value: &mut Value) -> Option<f64> {
+    let number = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < f64::MAX)?;
+    if value.is_f64() {
+        *value = (number as i64).into();
+    }
+    Some(number)
+}
