@@ -1,0 +1,77 @@
+use geometry::{DMat4, DQuat, DVec3, EulerRot, Mesh, dvec2, shapes};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::noise::Chance;
+use crate::parameters::{Count, Share, Signed, Size, vector};
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Shape {
+    /// A box of this width, height and depth.
+    #[serde(rename = "box")]
+    cuboid: Option<[Size; 3]>,
+    /// An upright cylinder of this radius and height.
+    cylinder: Option<[Size; 2]>,
+    /// A sphere with these radii along X, Y and Z.
+    sphere: Option<[Size; 3]>,
+    /// A cylinder's radius at the top, if it tapers.
+    top: Option<Size>,
+    /// Of a cylinder or sphere. The default is 12.
+    sides: Option<Count<3, 128>>,
+    /// Where its middle is.
+    #[serde(default)]
+    at: [Signed; 3],
+    /// Degrees about X, then Y, then Z.
+    #[serde(default)]
+    turn: [Signed; 3],
+    /// How many copies there are. The default is 1.
+    count: Option<Count<1, 256>>,
+    /// From each copy to the next.
+    #[serde(default)]
+    step: [Signed; 3],
+    /// The most that each copy is moved by chance, along each axis.
+    #[serde(default)]
+    jitter: [Share; 3],
+    /// The node that it is in, whose name gives its role. The default is the file's name.
+    pub(super) node: Option<String>,
+    /// One of `materials`, or "" for none.
+    pub(super) material: Option<String>,
+    /// The joint that moves it.
+    pub(super) joint: Option<String>,
+}
+
+pub(super) fn turn(degrees: [Signed; 3]) -> DQuat {
+    let [x, y, z] = degrees.map(|angle| angle.0.to_radians());
+    DQuat::from_euler(EulerRot::ZYX, z, y, x)
+}
+
+impl Shape {
+    pub(super) fn mistake(&self) -> Option<&'static str> {
+        let kinds = [self.cuboid.is_some(), self.cylinder.is_some(), self.sphere.is_some()];
+        (kinds.iter().filter(|is| **is).count() != 1).then_some("a shape is one of `box`, `cylinder` and `sphere`")
+    }
+
+    /// The cosine of the sharpest edge that is shaded smooth.
+    pub(super) fn crease(&self) -> f64 {
+        if self.sphere.is_some() { -1.0 } else { 0.45 }
+    }
+
+    pub(super) fn mesh(&self, chance: &mut Chance) -> Mesh {
+        let sides = self.sides.map_or(12, |sides| sides.0);
+        let one = match (self.cuboid, self.cylinder, self.sphere) {
+            (Some(size), ..) => shapes::cuboid(DVec3::ZERO, vector(size)),
+            (_, Some([radius, height]), _) => {
+                let half = height.0 / 2.0;
+                shapes::lathe(-half, &[dvec2(radius.0, -half), dvec2(self.top.unwrap_or(radius).0, half)], half, sides)
+            }
+            (.., radii) => shapes::sphere(1.0, sides).transformed(&DMat4::from_scale(radii.map_or(DVec3::ONE, vector))),
+        };
+        let mut all = Mesh::default();
+        for copy in 0..self.count.map_or(1, |count| count.0) {
+            let at = vector(self.at) + vector(self.step) * f64::from(copy) + vector(self.jitter) * chance.in_cube();
+            all.append(&one.clone().transformed(&DMat4::from_rotation_translation(turn(self.turn), at)));
+        }
+        all
+    }
+}

@@ -1,0 +1,83 @@
+//! Chance and noise that are the same on every machine.
+
+use geometry::{DVec2, DVec3, dvec2, dvec3};
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng as _;
+
+/// A stream of chance. Each thing that draws has a stream of its own, so that adding one never moves another.
+#[derive(Clone, Debug)]
+pub(crate) struct Chance(Pcg32);
+
+/// SplitMix64's finaliser.
+fn scramble(value: u64) -> u64 {
+    let value = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ value >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ value >> 31
+}
+
+fn mix(parts: impl IntoIterator<Item = u64>) -> u64 {
+    parts.into_iter().fold(0, |sum, part| scramble(sum ^ part.wrapping_add(0x9e37_79b9_7f4a_7c15)))
+}
+
+impl Chance {
+    pub(crate) fn new(seed: u64, purpose: &str, number: usize) -> Self {
+        Self(Pcg32::new(mix([seed, number as u64]), mix(purpose.bytes().map(u64::from))))
+    }
+
+    /// From 0 up to 1.
+    pub(crate) fn unit(&mut self) -> f64 {
+        f64::from(self.0.next_u32()) / 4_294_967_296.0
+    }
+
+    pub(crate) fn between(&mut self, least: f64, most: f64) -> f64 {
+        least + (most - least) * self.unit()
+    }
+
+    pub(crate) fn in_cube(&mut self) -> DVec3 {
+        dvec3(self.unit(), self.unit(), self.unit()) * 2.0 - 1.0
+    }
+}
+
+/// A number from 0 to 1 for a cell of a lattice.
+fn at_cell(seed: u64, cell: [i64; 3]) -> f64 {
+    let [x, y, z] = cell.map(|index| index as u64);
+    let hash = scramble(
+        seed.wrapping_mul(0x2545_f491_4f6c_dd1d)
+            ^ x.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            ^ y.wrapping_mul(0xc2b2_ae3d_27d4_eb4f)
+            ^ z.wrapping_mul(0x1656_67b1_9e37_79f9),
+    );
+    (hash >> 11) as f64 / (1_u64 << 53) as f64
+}
+
+fn ease(share: f64) -> f64 {
+    share * share * (3.0 - 2.0 * share)
+}
+
+pub(crate) fn blend(from: f64, to: f64, share: f64) -> f64 {
+    from + (to - from) * share
+}
+
+/// 0 up to `from`, 1 past `to`, and smooth between.
+pub(crate) fn ramp(from: f64, to: f64, value: f64) -> f64 {
+    ease(((value - from) / (to - from)).clamp(0.0, 1.0))
+}
+
+/// Smooth noise from 0 to 1 over a picture, with `cells` bumps along each side. It tiles, which noise crates do not.
+pub(crate) fn tiling(seed: u64, uv: DVec2, cells: [i64; 2]) -> f64 {
+    let point = uv * dvec2(cells[0] as f64, cells[1] as f64);
+    let (corner, share) = (point.floor(), (point - point.floor()).map(ease));
+    let at = |x: i64, y: i64| {
+        at_cell(seed, [(corner.x as i64 + x).rem_euclid(cells[0]), (corner.y as i64 + y).rem_euclid(cells[1]), 0])
+    };
+    blend(blend(at(0, 0), at(1, 0), share.x), blend(at(0, 1), at(1, 1), share.x), share.y)
+}
+
+/// [`tiling`], with finer and fainter noise laid over it.
+pub(crate) fn layered(seed: u64, uv: DVec2, cells: [i64; 2], layers: u32) -> f64 {
+    let weight = |layer: u32| 1.0 / f64::from(1 << layer);
+    let sum: f64 = (0..layers)
+        .map(|layer| tiling(seed.wrapping_add(layer.into()), uv, cells.map(|count| count << layer)) * weight(layer))
+        .sum();
+    sum / (2.0 - 2.0 * weight(layers))
+}

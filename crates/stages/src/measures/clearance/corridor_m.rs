@@ -1,0 +1,21 @@
+use crate::measures::{Reading, Reported, Asked, Measure, Taken};
+use crate::clearance::{Kind};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "corridor_m",
+    unit: Unit::Metres,
+    meaning: "The game's `square` less twice `way_m`, and at least 0.",
+    why: "It tells who gets through, and what a player believes can.",
+    fix: "Change how far the layer stands out at body height.",
+    example: "{ min = \"bodies.party\" }",
+    reported: Reported::WithClearance(Kind::Wall),
+    game_values: &["step", "tallest", "square"],
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(Reading::from(subject.room()?.width(Kind::Wall))))
+}

@@ -1,0 +1,21 @@
+use crate::measures::{Reading, Reported, Asked, Measure, Taken};
+use crate::clearance::{Kind};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "way_m",
+    unit: Unit::Metres,
+    meaning: "The farthest that the band stands along +Z from the origin.",
+    why: "It tells who gets through, and what a player believes can.",
+    fix: "Flatten what stands out at body height, or mark it as soft.",
+    example: "\"75 cm\"",
+    reported: Reported::WithClearance(Kind::Wall),
+    game_values: &["step", "tallest"],
+    may_be_negative: true,
+    take,
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(Reading::from(subject.room()?.band.way())))
+}

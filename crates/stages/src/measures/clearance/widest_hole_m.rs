@@ -1,0 +1,24 @@
+use geometry::{DVec2};
+
+use crate::measures::{Reading, Reported, Asked, Measure, Taken};
+use crate::clearance::{Kind};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "widest_hole_m",
+    unit: Unit::Metres,
+    meaning: "The diameter of the largest circle of such open rays.",
+    why: "It tells who gets through, and what a player believes can.",
+    fix: "Run a strand or a web across the hole.",
+    example: "\"60 cm\"",
+    reported: Reported::WithClearance(Kind::Doorway),
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    let hole = subject.sight()?.past_layer.widest_hole();
+    let place = |middle: DVec2| format!("it is at x = {:.2}, y = {:.2}", middle.x, middle.y);
+    Ok(Some(hole.map_or(Reading::of(0), |(middle, width)| Reading::from(width).noting(place(middle)))))
+}

@@ -1,0 +1,18 @@
+use crate::measures::{Reading, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "file_bytes",
+    unit: Unit::Bytes,
+    meaning: "The size of the model's file, with the buffers and pictures that it names.",
+    why: "Memory and download size are shared by every model in the game.",
+    fix: "Scale down or recompress its pictures, which are most of most files.",
+    example: "\"2 MB\"",
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(Reading::from(subject.case.prepared.file_bytes as f64)))
+}

@@ -1,0 +1,19 @@
+use crate::measures::{Reading, Reported, counts, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "materials",
+    unit: Unit::Count,
+    meaning: "Distinct materials on drawn geometry, at any level. Having none counts as one.",
+    why: "Each one costs time in every frame that shows the model.",
+    fix: "Pack the pictures into one atlas, and give every face the same material.",
+    example: "1",
+    reported: Reported::Always,
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(Reading::of(counts::materials(subject.model).len())))
+}

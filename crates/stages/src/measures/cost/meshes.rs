@@ -1,0 +1,18 @@
+use crate::measures::{Reading, counts, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "meshes",
+    unit: Unit::Count,
+    meaning: "Distinct drawn meshes, at any level.",
+    why: "Memory and download size are shared by every model in the game.",
+    fix: "Join meshes, or make copies with Alt+D so that they share one.",
+    example: "4",
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(Reading::of(counts::meshes(subject.model).len())))
+}

@@ -1,0 +1,21 @@
+use std::collections::{BTreeSet};
+
+use crate::measures::{Reading, Reported, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "solids",
+    unit: Unit::Count,
+    meaning: "Nodes that hold a collision shape.",
+    why: "Physics tests each shape against all that moves near it.",
+    fix: "Replace several small collision shapes with one box round them.",
+    example: "2",
+    reported: Reported::Always,
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(Reading::of(subject.model.solids().map(|part| part.node).collect::<BTreeSet<_>>().len())))
+}

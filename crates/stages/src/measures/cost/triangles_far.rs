@@ -1,0 +1,19 @@
+use crate::measures::{Reported, counts, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "triangles_far",
+    unit: Unit::Count,
+    meaning: "Drawn triangles at the far level. With no level above 0, the same as `triangles`.",
+    why: "Each one costs time in every frame that shows the model.",
+    fix: "Add or reduce a far level: duplicate the object, end the two names in _near and _far, and decimate the copy.",
+    example: "800",
+    reported: Reported::Always,
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(counts::per_node(subject.model, subject.model.far(), |part| part.mesh.triangles.len())))
+}

@@ -1,0 +1,3 @@
+//! Numbers that the model itself carries.
+
+family!(extras);

@@ -1,0 +1,20 @@
+use crate::measures::{Reading, Reported, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "floating_triangles",
+    unit: Unit::Count,
+    meaning: "The triangles of those pieces.",
+    why: "A piece that hangs in the air shows from most angles.",
+    fix: "Move each piece until it sinks into what should hold it, or delete it.",
+    example: "0",
+    reported: Reported::WithFloating,
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    let pieces = subject.case.prepared.assembly().pieces();
+    Ok(Some(Reading::of(subject.hold()?.floating.iter().map(|&piece| pieces[piece].members().len()).sum())))
+}

@@ -1,0 +1,3 @@
+//! From the floating stage.
+
+family!(pieces, floating_pieces, floating_triangles);

@@ -1,0 +1,19 @@
+use crate::measures::{Reading, Reported, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "pieces",
+    unit: Unit::Count,
+    meaning: "Sets of near triangles that are joined through shared positions, in each placed mesh.",
+    why: "Loose parts cost vertices, and each is a chance for one to float.",
+    fix: "Join the parts that belong together, and run Mesh > Clean Up > Merge by Distance.",
+    example: "40",
+    reported: Reported::WithFloating,
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(Reading::of(subject.case.prepared.assembly().pieces().len())))
+}

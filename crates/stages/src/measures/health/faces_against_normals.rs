@@ -1,0 +1,34 @@
+use geometry::{triangle};
+
+use crate::measures::{faults, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "faces_against_normals",
+    unit: Unit::Count,
+    meaning: "Triangles whose three vertex normals all point behind them.",
+    why: "It shows as dark patches, holes or flicker, and breaks baking and collision.",
+    fix: "Run Mesh > Normals > Reset Vectors, then Recalculate Outside.",
+    example: "0",
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    let mut found = Vec::new();
+    for part in subject.model.near() {
+        // Normals are stored for the mesh at rest, before any mirror turned its faces over.
+        let (rest, side) = (subject.model.bind_pose(part), part.transform.determinant().signum());
+        for primitive in part.primitives.iter() {
+            let Some(normals) = subject.model.attribute(primitive, "NORMAL") else { continue };
+            let is_against = |&index: &usize| {
+                let front = triangle::normal(&rest.triangle(index)).normalize_or_zero() * side;
+                !faults::is_degenerate(&part.mesh.triangle(index))
+                    && rest.triangles[index].iter().all(|&corner| normals.at(corner).truncate().dot(front) < -0.01)
+            };
+            found.extend(primitive.triangles.clone().filter(is_against).map(|index| (part, index)));
+        }
+    }
+    Ok(Some(faults::triangles(subject, found)))
+}

@@ -1,0 +1,22 @@
+use model::{Part};
+
+use crate::measures::{faults, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "mirrored_nodes",
+    unit: Unit::Count,
+    meaning: "Nodes that place a mesh through a negative scale.",
+    why: "Some engines draw a mirrored mesh inside out, and most cannot batch it.",
+    fix: "Run Object > Apply > Scale, then recalculate the normals.",
+    example: "0",
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    let model = subject.model;
+    let is_mirrored = |part: &&Part| model.nodes[part.node].world.determinant() < 0.0;
+    Ok(Some(faults::nodes(subject, model.drawn().chain(model.solids()).filter(is_mirrored))))
+}

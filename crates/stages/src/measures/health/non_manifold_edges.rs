@@ -1,0 +1,18 @@
+use crate::measures::{faults, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "non_manifold_edges",
+    unit: Unit::Count,
+    meaning: "Edges with more than two triangles.",
+    why: "It shows as dark patches, holes or flicker, and breaks baking and collision.",
+    fix: "Use Select > Select All by Trait > Interior Faces, and delete them.",
+    example: "0",
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(faults::edges(subject, |triangles| triangles > 2)))
+}

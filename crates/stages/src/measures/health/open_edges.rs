@@ -1,0 +1,18 @@
+use crate::measures::{faults, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "open_edges",
+    unit: Unit::Count,
+    meaning: "Edges with one triangle, once vertices at one position count as one.",
+    why: "A hole lets light and sight through, and shadows leak from it.",
+    fix: "Use Select > Select All by Trait > Non Manifold, then fill the holes with F.",
+    example: "0",
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(faults::edges(subject, |triangles| triangles == 1)))
+}

@@ -1,0 +1,20 @@
+use model::{Json};
+
+use crate::measures::{Reading, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "clips",
+    unit: Unit::Count,
+    meaning: "Animations in the file.",
+    why: "Memory and download size are shared by every model in the game.",
+    fix: "Delete actions that the game does not play, or export with Animation > Mode set to NLA Tracks.",
+    example: "12",
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(Reading::of(subject.model.json().list("animations").len())))
+}

@@ -1,0 +1,23 @@
+use std::collections::{BTreeSet};
+
+use model::{Json};
+
+use crate::measures::{Reading, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "joints",
+    unit: Unit::Count,
+    meaning: "Distinct joints in the file's skins.",
+    why: "Engines cap it, and animation costs grow with it.",
+    fix: "Export with Armature > Export Deformation Bones Only, or merge bones.",
+    example: "64",
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    let joints = subject.model.json().list("skins").iter().flat_map(|skin| skin.indices("joints"));
+    Ok(Some(Reading::of(joints.collect::<BTreeSet<_>>().len())))
+}

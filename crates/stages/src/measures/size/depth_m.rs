@@ -1,0 +1,19 @@
+use crate::measures::{Reading, Reported, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "depth_m",
+    unit: Unit::Metres,
+    meaning: "The extent of the vertices along Z, which is Blender's Y.",
+    why: "Levels are laid out for models of a known size.",
+    fix: "Scale the model to size, then Object > Apply > Scale. A hundred times too large means centimetres.",
+    example: "\"30 cm\"",
+    reported: Reported::Always,
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(Reading::from(subject.bounds().size().z)))
+}

@@ -1,0 +1,19 @@
+use crate::measures::{Reading, Reported, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "height_m",
+    unit: Unit::Metres,
+    meaning: "The extent of the vertices along Y, which is Blender's Z.",
+    why: "Levels are laid out for models of a known size.",
+    fix: "Scale the model to size, then Object > Apply > Scale. A hundred times too large means centimetres.",
+    example: "\"4 m\"",
+    reported: Reported::Always,
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    Ok(Some(Reading::from(subject.bounds().size().y)))
+}

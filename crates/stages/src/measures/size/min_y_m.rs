@@ -1,0 +1,21 @@
+use crate::measures::{Reading, Reported, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "min_y_m",
+    unit: Unit::Metres,
+    meaning: "The height of the lowest vertex.",
+    why: "Levels are laid out for models of a known size.",
+    fix: "Move the model up or down, then Object > Apply > Location.",
+    example: "{ min = -0.1, max = 0 }",
+    reported: Reported::Always,
+    may_be_negative: true,
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    let bounds = subject.bounds();
+    Ok(Some(Reading::from(if bounds.is_empty() { 0.0 } else { bounds.min.y })))
+}

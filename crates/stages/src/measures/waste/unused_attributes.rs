@@ -1,0 +1,34 @@
+use crate::measures::{counts, faults, Asked, Measure, Taken};
+use crate::finding::{node_label};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "unused_attributes",
+    unit: Unit::Count,
+    meaning: "UV sets that no picture uses, tangents with no normal map, and joints with no skin, for each drawn primitive. Those in `standard.require.attributes` do not count.",
+    why: "It is shipped and loaded, and nothing draws it.",
+    fix: "Untick them under Data > Mesh in the exporter, or delete the spare UV maps.",
+    example: "0",
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    let model = subject.model;
+    let required = subject.case.rules.standard.as_ref().map_or(&[][..], |standard| &standard.require.attributes);
+    let mut unused = Vec::new();
+    for part in counts::meshes(model).into_values() {
+        for primitive in part.primitives.iter() {
+            let bindings = model.material(primitive).map_or(&[][..], |material| &material.bindings);
+            let is_used = |name: &str| match name.split_once('_') {
+                Some(("TEXCOORD", set)) => bindings.iter().any(|binding| set.parse() == Ok(binding.uv_set)),
+                Some(("JOINTS" | "WEIGHTS", _)) => part.is_skinned,
+                _ => name != "TANGENT" || bindings.iter().any(|binding| ["ormalTexture", "nisotropyTexture"].iter().any(|end| binding.slot.ends_with(end))),
+            };
+            let names = primitive.attributes.iter().map(|(name, _)| name).filter(|name| !is_used(name) && !required.contains(name));
+            unused.extend(names.map(|name| format!("{name} of {}", node_label(model, part.node))));
+        }
+    }
+    Ok(Some(faults::names(unused)))
+}

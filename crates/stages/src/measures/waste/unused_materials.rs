@@ -1,0 +1,20 @@
+use crate::measures::{counts, faults, Asked, Measure, Taken};
+use crate::subject::{Subject};
+use crate::units::{Unit};
+
+pub(in crate::measures) static MEASURE: Measure = Measure {
+    name: "unused_materials",
+    unit: Unit::Count,
+    meaning: "Materials that no mesh in the file uses, not even as a variant or a coarser level.",
+    why: "It is shipped and loaded, and nothing draws it.",
+    fix: "Run File > Clean Up > Purge Unused Data, or `gltf-transform prune`.",
+    example: "0",
+    take,
+    ..Measure::ON_REQUEST
+};
+
+fn take(subject: &Subject, _: &Asked) -> Taken {
+    let used = counts::referenced_materials(subject.model);
+    let unused = subject.model.materials.iter().enumerate().filter(|(index, _)| !used.contains(index));
+    Ok(Some(faults::names(unused.map(|(index, material)| format!("material {index} \"{}\"", material.name)))))
+}
