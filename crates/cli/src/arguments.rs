@@ -1,0 +1,195 @@
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use project::internal::{Overrides, Shard};
+use project::{Error, Project};
+use report::Format;
+
+/// Checks glTF game models against rules written in TOML, and builds them.
+#[derive(Parser)]
+#[command(
+    name = "pipeline",
+    version,
+    after_help = "Exit codes: 0 nothing fails, 1 something fails, 2 the run itself is wrong."
+)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run every model through the rules of its class
+    Check(Check),
+    /// Record the hash of each model and of its host
+    Lock(Selection),
+    /// Run the [[build]] steps that are out of date, and lock their outputs
+    Build {
+        #[command(flatten)]
+        selection: Selection,
+        /// Run the steps that are up to date too
+        #[arg(long)]
+        force: bool,
+    },
+    /// Record today's failures, so that only new or worse ones fail
+    Baseline {
+        #[command(flatten)]
+        settings: Settings,
+        /// Add nothing: only drop what has been fixed
+        #[arg(long)]
+        prune: bool,
+    },
+    /// Join the JSON reports of all shards into the report of one run
+    Merge {
+        /// The shards' reports
+        #[arg(required = true, value_name = "REPORT")]
+        files: Vec<PathBuf>,
+        /// The config [default: the nearest pipeline.toml]
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Write a first pipeline.toml in the working folder
+    Init {
+        /// Fit classes and budgets to the models that are here, so that they pass today
+        #[arg(long)]
+        fit: bool,
+    },
+    /// Show how each class stands against its limits; with --set, what a new limit would fail
+    Budgets(Selection),
+    /// Show one model's class, limits, measures and nodes
+    Inspect {
+        /// A .glb or .gltf file
+        file: PathBuf,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Say what a rule checks, and how to configure it and fix it; with no RULE, list them
+    Explain {
+        /// Such as floating/piece, or the name of a measure
+        rule: Option<String>,
+    },
+    /// Print a JSON Schema of the config, for editors
+    Schema,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// The other process of `check --rebuild`
+    #[command(hide = true)]
+    RunRecipe {
+        output: String,
+        folder: PathBuf,
+        #[command(flatten)]
+        settings: Settings,
+        #[arg(long)]
+        rules_from: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Settings {
+    /// The config [default: the nearest pipeline.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Lay [profile.NAME] over the config
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// Override one config key for this run
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub(crate) sets: Vec<String>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = threads)]
+    pub(crate) jobs: Option<usize>,
+}
+
+fn threads(text: &str) -> Result<usize, String> {
+    text.parse::<NonZeroUsize>().map(|count| count.get().min(1024)).map_err(|_| "it is a whole number from 1".into())
+}
+
+impl Settings {
+    pub(crate) fn overrides(&self) -> Overrides {
+        Overrides { profile: self.profile.clone(), sets: self.sets.clone(), rules_from: None }
+    }
+
+    pub(crate) fn open_with(&self, paths: &[PathBuf], overrides: Overrides) -> Result<Project, Error> {
+        project::internal::open(self.config.as_deref(), paths, overrides)
+    }
+
+    pub(crate) fn open(&self, paths: &[PathBuf]) -> Result<Project, Error> {
+        self.open_with(paths, self.overrides())
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Selection {
+    /// Models, folders, or files that models need [default: the whole project]
+    #[arg(value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) settings: Settings,
+}
+
+impl Selection {
+    pub(crate) fn open(&self) -> Result<Project, Error> {
+        self.settings.open(&self.paths)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Output {
+    /// The format of the report
+    #[arg(long, default_value = "human", value_parser = PossibleValuesParser::new(Format::ALL.iter().map(|(name, _)| *name)).try_map(|name| format(&name)))]
+    pub(crate) format: Format,
+    /// Write the report to a file, not to standard output
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
+    /// Write one more report from the same run
+    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = further_report)]
+    pub(crate) reports: Vec<(Format, PathBuf)>,
+    /// List the passes too, with their measures
+    #[arg(long, short)]
+    pub(crate) verbose: bool,
+}
+
+fn format(name: &str) -> Result<Format, String> {
+    let names = || Format::ALL.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+    Format::ALL
+        .iter()
+        .find(|(known, _)| *known == name)
+        .map(|(_, format)| *format)
+        .ok_or_else(|| format!("the formats are {}", names()))
+}
+
+fn further_report(text: &str) -> Result<(Format, PathBuf), String> {
+    let (name, file) =
+        text.split_once('=').filter(|(_, file)| !file.is_empty()).ok_or("write it as sarif=report.sarif")?;
+    Ok((format(name)?, file.into()))
+}
+
+#[derive(Args)]
+pub(crate) struct Check {
+    #[command(flatten)]
+    pub(crate) selection: Selection,
+    #[command(flatten)]
+    pub(crate) output: Output,
+    /// Check only what has changed since the merge base with REF, and what depends on that
+    #[arg(long, value_name = "REF")]
+    pub(crate) since: Option<String>,
+    /// Take the config, waivers and baseline from REF
+    #[arg(long, value_name = "REF")]
+    pub(crate) rules_from: Option<String>,
+    /// Check one part of the models, for `pipeline merge` to join
+    #[arg(long, value_name = "K/N")]
+    pub(crate) shard: Option<Shard>,
+    /// Build each output twice from scratch, and compare. This runs the config's commands
+    #[arg(long)]
+    pub(crate) rebuild: bool,
+    /// Ignore waivers and the baseline
+    #[arg(long)]
+    pub(crate) no_waivers: bool,
+    /// Neither read nor write the cache
+    #[arg(long)]
+    pub(crate) no_cache: bool,
+}

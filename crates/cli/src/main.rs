@@ -1,0 +1,28 @@
+//! The `pipeline` program.
+
+mod arguments;
+mod check;
+mod commands;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let command = arguments::Arguments::parse().command;
+    // A panic within one model is caught and reported as that model's failure, so it is not printed as well.
+    std::panic::set_hook(Box::new(|panic| {
+        if !project::internal::is_catching_panics() {
+            terminal::warn(&format!("pipeline has a bug, which is worth reporting: {panic}\n"));
+        }
+    }));
+    match commands::run(command) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(error) => {
+            terminal::show_error(&error);
+            ExitCode::from(2)
+        }
+    }
+}

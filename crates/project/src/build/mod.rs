@@ -1,0 +1,184 @@
+//! `pipeline build`: runs the steps that are out of date, and locks their outputs.
+
+mod audit;
+mod hashes;
+mod run;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+pub(crate) use self::audit::audit;
+pub(crate) use self::hashes::{file_hash, step_hash};
+use self::run::Product;
+pub use self::run::run_recipe;
+use crate::check::on_threads;
+use crate::config::values::{is_under, tidy};
+use crate::config::{Job, Shelf};
+use crate::disk::{self, Disk};
+use crate::error::{Error, Mistake};
+use crate::examine::Examiner;
+use crate::lock::{self, Lock, Locked};
+use crate::{Project, walk};
+
+#[derive(Debug, Default)]
+pub struct BuildOptions {
+    pub paths: Vec<PathBuf>,
+    pub force: bool,
+    pub jobs: Option<usize>,
+}
+
+/// What became of one output.
+#[derive(Debug)]
+pub enum BuildEvent {
+    Built,
+    UpToDate,
+    Failed(String),
+}
+
+/// The path of a file that a job writes, from its name in the output's folder.
+fn beside(job: &Job, name: &str) -> String {
+    tidy(&format!("{}/../{name}", job.output))
+}
+
+/// The jobs that the paths name by output or input, and those that make their inputs.
+fn chosen<'a>(project: &'a Project, paths: &[PathBuf]) -> Result<Vec<&'a Job>, Error> {
+    let named = paths.iter().map(|path| project.locate(path)).collect::<Result<Vec<_>, _>>()?;
+    let mut chosen: Vec<&Job> = Vec::new();
+    for job in project.config.jobs.iter().rev() {
+        let is_named = named.is_empty()
+            || named.iter().any(|path| job.inputs.iter().chain([&job.output]).any(|own| is_under(own, path)));
+        if is_named || chosen.iter().any(|later| later.needs(&job.output)) {
+            chosen.push(job);
+        }
+    }
+    if chosen.is_empty() {
+        let what = if named.is_empty() {
+            "the config has no [[build]] step".into()
+        } else {
+            format!("no build step makes or reads {}", named.join(", "))
+        };
+        return Err(Mistake::new(what).into());
+    }
+    chosen.reverse();
+    Ok(chosen)
+}
+
+fn is_current(examiner: &Examiner, disk: &Disk, job: &Job, locked: Option<&Locked>) -> bool {
+    locked.is_some_and(|locked| {
+        locked.step.is_some()
+            && locked.step == step_hash(examiner, disk, job).ok()
+            && locked.wrote.iter().all(|(name, hash)| file_hash(disk, &beside(job, name)).as_ref() == Ok(hash))
+    })
+}
+
+/// Tells `on_event` of each output, in an order that does not depend on the threads.
+pub fn build(
+    project: &Project,
+    options: &BuildOptions,
+    on_event: &(dyn Fn(&str, BuildEvent) + Sync),
+) -> Result<(), Error> {
+    let jobs = chosen(project, &options.paths)?;
+    let _turn = disk::take_turn(&project.root)?;
+    let mut lock = Lock::read(&project.disk(), &project.config.lock)?;
+    let mut failed: Vec<&Job> = Vec::new();
+    // The outputs that this run has yet to make again, whose old side files bind nobody.
+    let mut pending: BTreeSet<&str> = jobs.iter().filter(|_| options.force).map(|job| job.output.as_str()).collect();
+    on_threads(options.jobs, || {
+        for wave in jobs.chunk_by(|a, b| a.wave == b.wave) {
+            let disk = project.disk();
+            let examiner = Examiner::new(&project.config, &disk);
+            let make = |job: &&Job| {
+                if let Some(need) = failed.iter().find(|need| job.needs(&need.output)) {
+                    return Err(format!("its input {} was not built", need.output));
+                }
+                if !options.force && is_current(&examiner, &disk, job, lock.entries.get(&job.output)) {
+                    return Ok(None);
+                }
+                let step = step_hash(&examiner, &disk, job)?;
+                let product = run::run(project, &examiner, job, None)?;
+                Ok(Some((Locked { step: Some(step), ..entry(&examiner, job, &product)? }, product)))
+            };
+            let made: Vec<_> = wave.par_iter().map(make).collect();
+            pending.extend(
+                wave.iter()
+                    .zip(&made)
+                    .filter(|(_, made)| !matches!(made, Ok(None)))
+                    .map(|(job, _)| job.output.as_str()),
+            );
+            let mut has_built = false;
+            for (job, made) in wave.iter().zip(made) {
+                let event = match made {
+                    Ok(None) => Ok(BuildEvent::UpToDate),
+                    Ok(Some((locked, product))) => check_side_files(&examiner, &disk, job, &locked, &lock, &pending)
+                        .and_then(|()| {
+                            install(project, job, &product).map_err(|error| error.to_string())?;
+                            lock.entries.insert(job.output.clone(), locked);
+                            pending.remove(job.output.as_str());
+                            has_built = true;
+                            Ok(BuildEvent::Built)
+                        }),
+                    Err(cause) => Err(cause),
+                };
+                failed.extend(event.is_err().then_some(job));
+                on_event(&job.output, event.unwrap_or_else(BuildEvent::Failed));
+            }
+            if has_built {
+                lock.write(project)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Fails for a model that cannot be read, before it has replaced one that can.
+fn entry(examiner: &Examiner, job: &Job, product: &Product) -> Result<Locked, String> {
+    let wrote: BTreeMap<String, String> =
+        product.files.iter().map(|(name, bytes)| (name.clone(), hashes::of_bytes(bytes))).collect();
+    let locked = match walk::is_model(&job.output) {
+        true => lock::entry_of(examiner, &job.output, &product.load(examiner, job))
+            .map_err(|cause| format!("what it wrote cannot be locked: {cause}"))?,
+        false => Locked { blake3: wrote[run::file_name(job)].clone(), ..Locked::default() },
+    };
+    Ok(Locked { wrote, ..locked })
+}
+
+/// Another step's record binds if that step is as it was when it wrote the file.
+fn check_side_files(
+    examiner: &Examiner,
+    disk: &Disk,
+    job: &Job,
+    new: &Locked,
+    lock: &Lock,
+    pending: &BTreeSet<&str>,
+) -> Result<(), String> {
+    for (path, hash) in
+        new.wrote.iter().map(|(name, hash)| (beside(job, name), hash)).filter(|(path, _)| *path != job.output)
+    {
+        for other in examiner.config.jobs.iter().filter(|other| other.output != job.output) {
+            let locked = lock.entries.get(&other.output).filter(|_| !pending.contains(other.output.as_str()));
+            let disagrees = |locked: &&Locked| {
+                locked.wrote.iter().any(|(name, theirs)| theirs != hash && beside(other, name) == path)
+            };
+            if other.output == path
+                || locked.filter(disagrees).is_some_and(|locked| locked.step == step_hash(examiner, disk, other).ok())
+            {
+                return Err(format!("it writes {path}, and so does the step for {}, with other bytes", other.output));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The output goes last, so that it never names a side file that is not there yet.
+fn install(project: &Project, job: &Job, product: &Product) -> Result<(), Error> {
+    let mut files: Vec<(String, &Vec<u8>)> =
+        product.files.iter().map(|(name, bytes)| (beside(job, name), bytes)).collect();
+    files.sort_by_key(|(path, _)| *path == job.output);
+    let disk = project.disk();
+    for (path, bytes) in files.into_iter().filter(|(path, bytes)| disk.read(path).as_ref() != Ok(bytes)) {
+        disk::write_atomically(&disk::writable(&project.root, &path)?, bytes)?;
+    }
+    Ok(())
+}
