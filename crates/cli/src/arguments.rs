@@ -52,6 +52,25 @@ pub(crate) enum Command {
         #[command(flatten)]
         output: Output,
     },
+    /// Draw a contact sheet of each model, with its faults marked
+    #[command(mut_arg("paths", |paths| paths.required(true).help("Models, or folders of them")))]
+    Preview {
+        #[command(flatten)]
+        selection: Selection,
+        /// The folder to write to, or a .png file for one model
+        #[arg(long, short, value_name = "PATH", default_value = "previews")]
+        output: PathBuf,
+    },
+    /// Write the list of layers that a game loads
+    Manifest {
+        #[command(flatten)]
+        settings: Settings,
+        /// Write nothing, and fail if the file is stale
+        #[arg(long)]
+        check: bool,
+    },
+    /// Print each of the game's sizes, with the file and line that it comes from
+    Sizes(Settings),
     /// Write a first pipeline.toml in the working folder
     Init {
         /// Fit classes and budgets to the models that are here, so that they pass today
@@ -132,6 +151,10 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
+    /// Even while the config is broken.
+    pub(crate) fn root(&self) -> Result<PathBuf, Error> {
+        project::internal::root(self.settings.config.as_deref(), &self.paths)
+    }
     pub(crate) fn open(&self) -> Result<Project, Error> {
         self.settings.open(&self.paths)
     }
@@ -192,4 +215,7 @@ pub(crate) struct Check {
     /// Neither read nor write the cache
     #[arg(long)]
     pub(crate) no_cache: bool,
+    /// Check again whenever a model or a rule is saved
+    #[arg(long, conflicts_with_all = ["rebuild", "shard"])]
+    pub(crate) watch: bool,
 }

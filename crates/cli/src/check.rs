@@ -36,7 +36,9 @@ pub(crate) fn check(project: &Project, arguments: &Check) -> Result<bool, Error>
 }
 
 pub(crate) fn deliver(project: &Project, report: &Report, output: &Output) -> Result<bool, Error> {
-    let pictures = BTreeMap::new();
+    let wants_pictures =
+        output.format == Format::Html || output.reports.iter().any(|(format, _)| *format == Format::Html);
+    let pictures = if wants_pictures { crate::preview::for_report(project, report)? } else { BTreeMap::new() };
     let render = |format: Format, color| format.render(report, Style { color, verbose: output.verbose }, &pictures);
     let files = output
         .reports

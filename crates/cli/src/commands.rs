@@ -10,12 +10,16 @@ use report::text::{plain, table};
 use stages::registry;
 use stages::units::counted;
 
-use crate::arguments::{Arguments, Command, Selection};
+use crate::arguments::{Arguments, Command, Selection, Settings};
 use crate::check;
 use crate::terminal::{self, print};
 
 pub(crate) fn run(command: Command) -> Result<bool, Error> {
     let text = match command {
+        Command::Check(arguments) if arguments.watch => return crate::watch::watch(&arguments),
+        Command::Preview { selection, output } => return crate::preview::preview(&selection, &output),
+        Command::Manifest { settings, check } => return manifest(&settings, check),
+        Command::Sizes(settings) => sizes(&settings)?,
         Command::Check(arguments) => return check::check(&check::open(&arguments)?, &arguments),
         Command::Lock(selection) => return lock(&selection),
         Command::Build { selection, force } => return build(selection, force),
@@ -99,6 +103,26 @@ fn build(selection: Selection, force: bool) -> Result<bool, Error> {
         counted(built + current + failed, "output")
     ))
     .map(|()| failed == 0)
+}
+
+fn manifest(settings: &Settings, only_check: bool) -> Result<bool, Error> {
+    let options = CheckOptions { jobs: settings.jobs, progress: terminal::progress(), ..CheckOptions::default() };
+    let update = internal::manifest(&settings.open(&[])?, only_check, &options)?;
+    let left_out: String =
+        update.left_out.iter().map(|(path, why)| plain(&format!("left out {path}: {why}")) + "\n").collect();
+    let state = match (update.was_stale, only_check) {
+        (false, _) => "is up to date",
+        (true, false) => "is written",
+        (true, true) => "is stale: run `pipeline manifest`. It should be",
+    };
+    print(&format!("{left_out}{} {state} with {}\n", plain(&update.path), counted(update.layers, "layer")))?;
+    Ok(left_out.is_empty() && !(only_check && update.was_stale))
+}
+
+fn sizes(settings: &Settings) -> Result<String, Error> {
+    let row = |size: &internal::Size| vec![plain(&size.name), size.value.to_string(), plain(&size.place.to_string())];
+    let rows: Vec<_> = internal::sizes(&settings.open(&[])?).iter().map(row).collect();
+    Ok(if rows.is_empty() { "The config has no [game] table.\n".into() } else { table(&rows, usize::MAX) })
 }
 
 fn budgets(selection: &Selection) -> Result<String, Error> {

@@ -3,7 +3,9 @@
 mod arguments;
 mod check;
 mod commands;
+mod preview;
 mod terminal;
+mod watch;
 
 use std::process::ExitCode;
 

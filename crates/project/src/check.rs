@@ -37,10 +37,7 @@ pub struct CheckOptions {
 }
 
 /// Runs work on threads of its own, whose stacks have room for the deepest JSON that is allowed.
-pub(crate) fn on_threads<T: Send>(
-    jobs: Option<usize>,
-    work: impl FnOnce() -> Result<T, Error> + Send,
-) -> Result<T, Error> {
+pub fn on_threads<T: Send>(jobs: Option<usize>, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.unwrap_or(0)).stack_size(16 << 20).build();
     pool.map_err(|error| Error::new(format!("threads cannot be started: {error}")))?.install(work)
 }

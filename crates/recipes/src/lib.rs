@@ -7,6 +7,7 @@ mod blocks;
 mod color;
 mod noise;
 mod parameters;
+mod room;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,6 +15,8 @@ use std::sync::Arc;
 use model::Model;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{Deserialize, Deserializer, Error};
+
+pub use self::room::{Room, Standing};
 
 /// By name in the output's folder.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -54,6 +57,11 @@ pub trait Recipe: std::fmt::Debug + Send + Sync {
         &[]
     }
 
+    /// The `[[room]]` whose contents it must be given.
+    fn room(&self) -> Option<&str> {
+        None
+    }
+
     fn needs_value(&self) -> bool {
         false
     }
@@ -87,4 +95,5 @@ macro_rules! recipes {
 
 recipes! {
     "blocks" => blocks::Blocks,
+    "room" => room::Room,
 }

@@ -4,6 +4,7 @@ pub mod budgets;
 mod diagnostic;
 mod github;
 mod gitlab;
+mod html;
 mod human;
 pub mod inspection;
 mod junit;
@@ -27,9 +28,10 @@ pub enum Format {
     Github,
     Gitlab,
     Markdown,
+    Html,
 }
 
-/// A model as a PNG, and the same model at the base of `--since`.
+/// A model as a JPEG, and the same model at the base of `--since`.
 #[derive(Debug, Default)]
 pub struct Pictures {
     pub now: Option<Vec<u8>>,
@@ -52,6 +54,7 @@ impl Format {
         ("github", Self::Github),
         ("gitlab", Self::Gitlab),
         ("markdown", Self::Markdown),
+        ("html", Self::Html),
     ];
 
     /// `pictures` is by the model's path.
@@ -64,6 +67,7 @@ impl Format {
             Self::Github => github::render(report),
             Self::Gitlab => json(&gitlab::issues(report)),
             Self::Markdown => markdown::render(report),
+            Self::Html => html::render(report, pictures),
         }
     }
 }

@@ -13,8 +13,11 @@ fn severity(rule: &Rule) -> &'static str {
 }
 
 pub fn explain(rule: &Rule) -> String {
-    let turn_on =
-        if rule.configure.is_empty() { "It is always on.".into() } else { format!("In a class: {}", rule.configure) };
+    let turn_on = if rule.configure.is_empty() {
+        "It needs no key in a class.".into()
+    } else {
+        format!("In a class: {}", rule.configure)
+    };
     let name = rule.name.replace("<N>", "0").replace("<KEY>", "weight");
     format!(
         "{} ({} by default)\n\nWhat it checks\n  {}\n\nWhy it matters\n  {}\n\nHow to configure it\n  {turn_on}\n  To soften it: severity.\"{name}\" = \"warning\", or \"off\"\n\nHow to fix it\n  {}\n",
@@ -90,6 +93,7 @@ fn keys(schema: &Value) -> String {
         ("`[class.NAME]`", &definitions["Class"]),
         ("`[[waive]]`", &definitions["Written"]),
         ("`[[build]]`", &definitions["Head"]),
+        ("`[[room]]`", &definitions["Room"]),
     ] {
         _ = write!(page, "\n## {title}\n\n| Key | Meaning |\n|---|---|\n");
         list_keys(table, definitions, "", &mut page);

@@ -16,6 +16,7 @@ mod options;
 mod origin;
 mod pattern;
 pub mod registry;
+pub mod room;
 pub mod stain;
 mod standard;
 mod subject;

@@ -115,6 +115,7 @@ static RULES: LazyLock<BTreeMap<String, Rule>> = LazyLock::new(|| {
         clearance::RULES,
         standard::RULES,
         together::RULES,
+        crate::room::RULES,
     ];
     let declared = declared.into_iter().flatten().map(|rule| (*rule).clone());
     let derived =

@@ -4,6 +4,8 @@ use geometry::{DMat4, DVec2, DVec3, DVec4, Mesh, dvec2, triangle};
 use gltf::json::accessor::Type;
 use gltf::json::mesh::Semantic;
 
+use crate::{Model, Part, Primitive};
+
 /// A mesh with what is drawn on it. Each list is empty, or has a value for each position.
 #[derive(Clone, Debug, Default)]
 pub struct Vertices {
@@ -25,6 +27,62 @@ impl From<Mesh> for Vertices {
 }
 
 impl Vertices {
+    /// A primitive as it is drawn, in world space. Its UVs are those of its base colour picture, already transformed.
+    pub fn of(model: &Model, part: &Part, primitive: &Primitive) -> Self {
+        let range = primitive.vertices();
+        let triangles = part.mesh.triangles[primitive.triangles.clone()]
+            .iter()
+            .map(|corners| corners.map(|corner| corner - range.start as u32));
+        let mesh = Mesh { positions: part.mesh.positions[range.clone()].to_vec(), triangles: triangles.collect() };
+        let column = |name: &str| {
+            model
+                .attribute(primitive, name)
+                .into_iter()
+                .flat_map(|all| range.clone().map(move |vertex| all.at(vertex as u32).truncate()))
+        };
+        let binding =
+            model.material(primitive).and_then(|material| material.base_color().or(material.bindings.first()));
+        let uvs = binding.into_iter().flat_map(|binding| {
+            column(&format!("TEXCOORD_{}", binding.uv_set)).map(|uv| binding.transform.transform_point2(uv.truncate()))
+        });
+        // Each joint turns its normals another way, so a skin's come from its posed faces.
+        let for_normals = part.transform.inverse().transpose();
+        let mut normals: Vec<DVec3> =
+            column("NORMAL").filter(|_| !part.is_skinned).map(|normal| for_normals.transform_vector3(normal)).collect();
+        let (uvs, colors): (Vec<DVec2>, Vec<DVec3>) =
+            (uvs.collect(), column("COLOR_0").map(|color| color.clamp(DVec3::ZERO, DVec3::ONE)).collect());
+        if primitive.accessor("NORMAL").is_none() {
+            // glTF shades a mesh with no normals flat.
+            fn each<T: Copy>(mesh: &Mesh, values: &[T]) -> Vec<T> {
+                mesh.triangles.iter().flatten().filter_map(|&corner| values.get(corner as usize)).copied().collect()
+            }
+            let normals = mesh.iter().flat_map(|one| [triangle::normal(&one).normalize_or(DVec3::Y); 3]).collect();
+            let apart = Mesh {
+                positions: each(&mesh, &mesh.positions),
+                triangles: (0..mesh.triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect(),
+            };
+            return Self { normals, uvs: each(&mesh, &uvs), colors: each(&mesh, &colors), ..apart.into() };
+        }
+        if normals.is_empty() {
+            normals = Self::smooth_normals(&mesh);
+        }
+        Self {
+            normals: normals.iter().map(|normal| normal.normalize_or(DVec3::Y)).collect(),
+            uvs,
+            colors,
+            ..mesh.into()
+        }
+    }
+
+    /// For each vertex, the mean direction of the faces that use it.
+    pub fn smooth_normals(mesh: &Mesh) -> Vec<DVec3> {
+        let mut sums = vec![DVec3::ZERO; mesh.positions.len()];
+        mesh.triangles.iter().zip(mesh.iter()).for_each(|(corners, one)| {
+            corners.iter().for_each(|&corner| sums[corner as usize] += triangle::normal(&one))
+        });
+        sums.iter().map(|sum| sum.normalize_or(DVec3::Y)).collect()
+    }
+
     /// Smooth, but for edges sharper than the angle whose cosine is `crease`. With `tile`, each face also gets UVs
     /// from the axis that it faces most, so that a picture repeats every `tile` metres.
     pub fn shaded(mesh: &Mesh, crease: f64, tile: Option<f64>) -> Self {

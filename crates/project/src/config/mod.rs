@@ -4,6 +4,7 @@ mod classes;
 mod game;
 mod gather;
 pub(crate) mod read;
+mod rooms;
 mod schema;
 mod settings;
 mod steps;
@@ -18,8 +19,9 @@ pub(crate) use self::classes::{Class, Placement};
 pub use self::game::Size;
 pub use self::gather::Overrides;
 pub(crate) use self::gather::Shelf;
+pub(crate) use self::rooms::Room;
 pub use self::schema::schema;
-use self::settings::Settings;
+use self::settings::{ManifestSettings, Settings};
 pub(crate) use self::steps::{Job, Work};
 use self::tree::Node;
 use self::values::{Glob, Level, RuleName, for_rule};
@@ -47,6 +49,8 @@ pub(crate) struct Config {
     pub(crate) waivers: Vec<Waiver>,
     pub(crate) game: stages::Game,
     pub(crate) sizes: Vec<Size>,
+    pub(crate) rooms: Vec<Room>,
+    pub(crate) manifest: ManifestSettings,
     /// In an order in which each comes after those that make its inputs.
     pub(crate) jobs: Vec<Job>,
 }
@@ -105,12 +109,15 @@ impl Config {
             waivers: waivers::resolve(tables.get("waive"), mistakes),
             jobs: steps::resolve(&tables, sound_game, mistakes),
             sources: Vec::new(),
+            rooms: rooms::resolve(tables.get("room"), sound_game, mistakes),
+            manifest: settings.manifest,
             tree,
             classes,
             default_class,
             game,
             sizes,
         };
+        rooms::furnish_jobs(&mut config, game_shelf, mistakes);
         for index in 0..config.jobs.len() {
             let placement = config.place(&config.jobs[index].output);
             config.jobs[index].host = placement.host.filter(|_| placement.fault.is_none());

@@ -47,6 +47,7 @@ pub fn schema() -> Value {
         "preset": named("Keys that several build steps share.", json!({ "$ref": "#/definitions/Step" })),
         "profile": named("Keys that `--profile NAME` overrides.", json!({ "$ref": "#" })),
         "game": sizes,
+        "room": listed("Maps, with the routes and totals that they must keep.", generator.subschema_for::<super::rooms::Written>().to_value()),
     }});
     add_properties(&mut root, &tables);
     root["$schema"] = json!("http://json-schema.org/draft-07/schema#");

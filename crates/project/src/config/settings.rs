@@ -12,7 +12,7 @@ use super::values::{Glob, InnerPath, Level, RelativePath, RuleName};
 use crate::error::Mistake;
 
 /// The top-level keys that have readers of their own.
-pub(super) const TABLES: &[&str] = &["class", "waive", "build", "preset", "game", "profile"];
+pub(super) const TABLES: &[&str] = &["class", "waive", "build", "preset", "game", "room", "profile"];
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -39,6 +39,31 @@ pub(super) struct Settings {
     names: Names,
     /// What one model may ask of the reader.
     limits: Limits,
+    /// What `pipeline manifest` lists, and rooms are made of.
+    pub(super) manifest: ManifestSettings,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ManifestSettings {
+    /// The default is pipeline.manifest.json.
+    pub(crate) path: Option<InnerPath>,
+    /// Globs of layers that the game must not use.
+    pub(crate) exclude: Vec<Glob>,
+    /// The value at each number of squares from a source. The default is [1.0, 1.0, 0.6, 0.3].
+    grading: Option<Vec<f64>>,
+}
+
+impl ManifestSettings {
+    /// Times 100.
+    pub(crate) fn grading(&self) -> Vec<u32> {
+        self.grading
+            .as_deref()
+            .unwrap_or(&[1.0, 1.0, 0.6, 0.3])
+            .iter()
+            .map(|value| (value * 100.0).round() as u32)
+            .collect()
+    }
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -118,6 +143,13 @@ impl Settings {
                 .iter()
                 .flat_map(|pattern| Pattern::parse(&format!("(?i){}", pattern.as_str())))
                 .for_each(|pattern| *name = pattern.0);
+        }
+        if let Some(value) = self.manifest.grading.iter().flatten().find(|value| !(0.0..=1.0).contains(*value)) {
+            mistakes.push(
+                tree.nearest(&["manifest", "grading"])
+                    .origin
+                    .mistake(format!("{value} is impossible: a value runs from 0 to 1")),
+            );
         }
         if names.level.captures_len() < 2 {
             mistakes.push(

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use stages::together::{self, Demand, Group, Member};
 
-use super::Bench;
+use super::{Bench, rooms};
 use crate::config::values::{any_matches, is_under};
-use crate::config::{Class, Config};
+use crate::config::{Class, Config, Room};
 use crate::disk::guard;
 use crate::examine::Facts;
 use crate::plan::Inventory;
@@ -52,6 +52,8 @@ pub(crate) struct Across<'a> {
     inventory: &'a Inventory,
     scope: &'a Scope,
     cases: Vec<Case<'a>>,
+    /// Each with the models that it may place.
+    rooms: Vec<(&'a Room, Vec<usize>)>,
 }
 
 fn all_cases<'a>(config: &'a Config, inventory: &Inventory) -> BTreeMap<(usize, String), (Case<'a>, Vec<usize>)> {
@@ -95,10 +97,23 @@ impl<'a> Across<'a> {
                         .iter()
                         .any(|&entry| any_matches(&case.class.hosts, &inventory.entries[entry].path)))
         };
+        let is_room_touched = |(room, members): &(&Room, Vec<usize>)| {
+            let mut changed = scope.changed.iter().flat_map(|(files, _)| files);
+            scope.is_whole()
+                || members.iter().any(|member| scope.selected.contains(member))
+                || changed.any(|path| rooms::may_place(config, room, path, config.place(path).host.as_ref()))
+        };
+        let rooms = config
+            .rooms
+            .iter()
+            .map(|room| (room, rooms::members(config, room, inventory)))
+            .filter(is_room_touched)
+            .collect();
         Self {
             project,
             inventory,
             scope,
+            rooms,
             cases: all_cases(config, inventory).into_values().filter(is_touched).map(|(case, _)| case).collect(),
         }
     }
@@ -106,7 +121,12 @@ impl<'a> Across<'a> {
     /// The models whose facts the run needs, by index.
     pub(crate) fn needed(&self) -> BTreeSet<usize> {
         let by_content = self.cases.iter().filter(|case| !matches!(case.demand, Demand::Values(_)));
-        by_content.flat_map(|case| &case.members).chain(&self.scope.selected).copied().collect()
+        by_content
+            .flat_map(|case| &case.members)
+            .chain(self.rooms.iter().flat_map(|(_, members)| members))
+            .chain(&self.scope.selected)
+            .copied()
+            .collect()
     }
 
     /// `of_builds` are the findings of outputs that are not models.
@@ -148,6 +168,13 @@ impl<'a> Across<'a> {
                 findings.extend(
                     bench.finding(&raw, Some(case.class), Some(set_at.clone()), "", &paths).filter(|_| is_ours),
                 );
+            }
+        }
+        for (room, members) in &self.rooms {
+            let known =
+                members.iter().filter_map(|index| Some((entries[*index].path.as_str(), facts.get(index)?))).collect();
+            for raw in rooms::judge(config, room, &known) {
+                findings.extend(bench.finding(&raw, None, Some(room.node.nearest(&raw.key).origin.place()), "", &[]));
             }
         }
         let of_builds = of_builds.iter().map(|(raw, path)| (raw.clone(), path.as_str()));

@@ -1,6 +1,7 @@
 //! From facts to a report: the lock, severities, waivers and the baseline are applied here, afresh on every run.
 
 mod across;
+mod rooms;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
