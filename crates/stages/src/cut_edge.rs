@@ -81,7 +81,7 @@ fn check_material(subject: &Subject, index: usize, uses: &[(&Part, &Primitive)])
         return Ok(idle());
     };
     let picture = &model.pictures()[source];
-    if picture.header.is_some_and(|header| !header.may_have_alpha) {
+    if picture.header.is_some_and(|header| !header.may_have_alpha) && !is_hole(u8::MAX, cutoff) {
         return Ok(idle());
     }
     let pixels = pixels(picture)?;
@@ -168,6 +168,10 @@ impl Holes {
             return true;
         }
         let margin = (self.size.max_element() * UV_ROUNDING).clamp(0.02, 0.49);
+        // UVs that are collapsed onto the line between two rows, or two columns, still read one of them.
+        let [a, b, c] = *corners;
+        let is_thin = (a.max(b).max(c) - a.min(b).min(c)).cmplt(DVec2::splat(2.0 * margin));
+        let corners = &corners.map(|corner| DVec2::select(is_thin, middle + 0.5, corner));
         let across =
             |low, high| raster::span(corners, low, high).map(|(left, right)| raster::cells(left, right, margin));
         if !across(f64::MIN, f64::MAX).is_some_and(|columns| self.meets(&self.in_any_row, columns)) {

@@ -44,6 +44,16 @@ struct Case<'a> {
     key: Vec<String>,
     demand: Demand<'a>,
     members: Vec<usize>,
+    /// The class that states it, and those that inherit it, by index.
+    classes: Vec<usize>,
+}
+
+impl Case<'_> {
+    /// Whether `together.hosts` names a path. A class may add that key to values which it inherits.
+    fn has_host(&self, config: &Config, path: &str) -> bool {
+        matches!(self.demand, Demand::Values(_))
+            && self.classes.iter().any(|&class| any_matches(&config.classes[class].hosts, path))
+    }
 }
 
 /// The rules over several models that a run must judge.
@@ -56,7 +66,7 @@ pub(crate) struct Across<'a> {
     rooms: Vec<(&'a Room, Vec<usize>)>,
 }
 
-fn all_cases<'a>(config: &'a Config, inventory: &Inventory) -> BTreeMap<(usize, String), (Case<'a>, Vec<usize>)> {
+fn all_cases<'a>(config: &'a Config, inventory: &Inventory) -> BTreeMap<(usize, String), Case<'a>> {
     let mut cases = BTreeMap::new();
     for (index, class) in config.classes.iter().enumerate() {
         for (key, demand) in class.rules.together.iter().flat_map(|together| together.demands()) {
@@ -69,9 +79,10 @@ fn all_cases<'a>(config: &'a Config, inventory: &Inventory) -> BTreeMap<(usize, 
                 key: key.split('.').map(String::from).collect(),
                 demand,
                 members: Vec::new(),
+                classes: Vec::new(),
             };
-            let (case, classes): &mut (Case, Vec<usize>) = cases.entry((owner, key)).or_insert((case, Vec::new()));
-            classes.push(index);
+            let case: &mut Case = cases.entry((owner, key)).or_insert(case);
+            case.classes.push(index);
             case.members.extend(
                 (0..inventory.entries.len()).filter(|&entry| inventory.entries[entry].placement.class == Some(index)),
             );
@@ -87,15 +98,11 @@ impl<'a> Across<'a> {
         // A model that was deleted is not selected, and its class has still changed.
         let changed = scope.changed.iter().flat_map(|(files, _)| files).filter(|path| crate::walk::is_model(path));
         let stirred: BTreeSet<usize> = changed.filter_map(|path| config.place(path).class).collect();
-        let is_touched = |(case, classes): &(Case, Vec<usize>)| {
+        let is_touched = |case: &Case| {
             scope.is_whole()
-                || classes.iter().any(|class| stirred.contains(class))
+                || case.classes.iter().any(|class| stirred.contains(class))
                 || case.members.iter().any(|member| scope.selected.contains(member))
-                || (matches!(case.demand, Demand::Values(_))
-                    && scope
-                        .selected
-                        .iter()
-                        .any(|&entry| any_matches(&case.class.hosts, &inventory.entries[entry].path)))
+                || scope.selected.iter().any(|&entry| case.has_host(config, &inventory.entries[entry].path))
         };
         let is_room_touched = |(room, members): &(&Room, Vec<usize>)| {
             let mut changed = scope.changed.iter().flat_map(|(files, _)| files);
@@ -114,7 +121,7 @@ impl<'a> Across<'a> {
             inventory,
             scope,
             rooms,
-            cases: all_cases(config, inventory).into_values().filter(is_touched).map(|(case, _)| case).collect(),
+            cases: all_cases(config, inventory).into_values().filter(is_touched).collect(),
         }
     }
 
@@ -153,11 +160,8 @@ impl<'a> Across<'a> {
                     outcome,
                 }
             };
-            let hosts = entries
-                .iter()
-                .map(|entry| entry.path.as_str())
-                .filter(|path| any_matches(&case.class.hosts, path))
-                .collect();
+            let hosts =
+                entries.iter().map(|entry| entry.path.as_str()).filter(|path| case.has_host(config, path)).collect();
             let group = Group { class: &case.class.name, members: case.members.iter().map(member).collect(), hosts };
             let set_at = case.class.tree.nearest(&case.key).blame().place();
             for (raw, paths) in group.judge(case.demand, &config.game) {

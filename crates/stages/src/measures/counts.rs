@@ -27,16 +27,26 @@ pub(super) fn per_node<'a>(
     }
 }
 
+/// An object with fewer levels than the rest stays at its far one.
 pub(super) fn triangles_by_level(model: &Model) -> BTreeMap<u32, usize> {
-    let (mut levels, mut at_every_level) = (BTreeMap::new(), 0);
+    let mut levels: BTreeMap<u32, (usize, usize)> = BTreeMap::new();
+    let mut staying = 0;
     for part in model.drawn() {
-        let count = model.nodes[part.node].level.map_or(&mut at_every_level, |level| levels.entry(level).or_insert(0));
-        *count += part.mesh.triangles.len();
+        let (node, count) = (&model.nodes[part.node], part.mesh.triangles.len());
+        match node.level.map(|level| levels.entry(level).or_default()) {
+            Some((_, far)) if node.is_far => *far += count,
+            Some((replaced, _)) => *replaced += count,
+            None => staying += count,
+        }
     }
     if levels.is_empty() {
-        levels.insert(0, 0);
+        levels.insert(0, (0, 0));
     }
-    levels.into_iter().map(|(level, count)| (level, count + at_every_level)).collect()
+    let drawn = |(level, (replaced, far))| {
+        staying += far;
+        (level, staying + replaced)
+    };
+    levels.into_iter().map(drawn).collect()
 }
 
 /// Each drawn mesh once, with one of its placings.
@@ -75,13 +85,18 @@ pub(crate) fn headers(
     pictures.into_iter().map(header).collect()
 }
 
+/// The material of a primitive, and those of its variants.
+pub(super) fn worn_by(primitive: &Value) -> impl Iterator<Item = usize> {
+    let variants = primitive["extensions"][extensions::VARIANTS].list("mappings");
+    variants.iter().chain([primitive]).filter_map(|user| user.whole("material"))
+}
+
 /// By any mesh of the file, drawn or not.
 pub(super) fn referenced_materials(model: &Model) -> BTreeSet<usize> {
     let primitives = model.json().list("meshes").iter().flat_map(|mesh| mesh.list("primitives"));
-    let users = primitives.flat_map(|one| one["extensions"][extensions::VARIANTS].list("mappings").iter().chain([one]));
     let coarser =
         model.json().list("materials").iter().flat_map(|material| material["extensions"]["MSFT_lod"].indices("ids"));
-    users.filter_map(|user| user.whole("material")).chain(coarser).collect()
+    primitives.flat_map(worn_by).chain(coarser).collect()
 }
 
 /// The `extras` of the file, its asset, its default scene and the nodes in that.

@@ -1,12 +1,5 @@
 //! Numbers that describe a model. A measure is one file, and its name in its family's list.
 
-macro_rules! family {
-    ($($name:ident),+ $(,)?) => {
-        $(mod $name;)+
-        pub(super) static MEASURES: &[&super::Measure] = &[$(&$name::MEASURE),+];
-    };
-}
-
 mod clearance;
 mod cost;
 pub(crate) mod counts;

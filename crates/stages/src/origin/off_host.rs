@@ -1,6 +1,6 @@
 //! A layer that does not touch its host, and the likely cause.
 
-use geometry::{Bounds, DMat4, DVec3, Surface, Triangle, shapes};
+use geometry::{Bounds, DMat4, DVec3, Surface, Triangle, shapes, triangle};
 
 use crate::registry::Text;
 use crate::subject::Subject;
@@ -88,11 +88,25 @@ fn likely_cause(layer: &Surface, host: &Prepared, gap: f64) -> Option<(&'static 
             ("it would fit at 100 times its size, so its metres were likely taken for centimetres", rescale),
         ),
     ];
+    // A layer that was only moved aside may well cross its host when turned, but it lies no closer for that.
+    let as_it_is = mean_share(layer, posed)?;
     let fits = guesses.iter().filter_map(|guess| Some((misfit(layer, guess, gap)?, guess)));
+    let fits = fits.filter(|(misfit, _)| *misfit < 0.7 * as_it_is);
     fits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, guess)| (guess.cause, guess.help))
 }
 
-/// The layer's mean distance from the target as a share of its size, if the guess is believable and they touch.
+fn samples(surface: &Surface) -> impl ExactSizeIterator<Item = DVec3> {
+    surface.triangles().iter().step_by(surface.triangles().len().div_ceil(200)).map(triangle::center)
+}
+
+/// The layer's mean distance from the target, as a share of its own size.
+fn mean_share(layer: &Surface, target: &Surface) -> Option<f64> {
+    let distance = |point: DVec3| target.closest_point(point, f64::INFINITY).map(|(_, near)| near.distance(point));
+    let mean = samples(layer).map(distance).sum::<Option<f64>>()? / samples(layer).len() as f64;
+    Some(mean / layer.bounds().size().length())
+}
+
+/// `None` unless the guess is believable and makes them touch.
 fn misfit(layer: &Surface, guess: &Guess, gap: f64) -> Option<f64> {
     let moved: Surface =
         layer.triangles().iter().map(|one| one.map(|corner| guess.moved.transform_point3(corner))).collect();
@@ -100,12 +114,7 @@ fn misfit(layer: &Surface, guess: &Guess, gap: f64) -> Option<f64> {
     // Anything touches a host once it has shrunk into the origin, or swollen round it.
     let ratio = reach(moved.bounds()) / reach(guess.target.bounds());
     let is_rescaled = (guess.moved.determinant() - 1.0).abs() > 0.5;
-    let samples: Vec<DVec3> =
-        moved.triangles().iter().step_by(moved.triangles().len().div_ceil(200)).map(|one| one[0]).collect();
-    let distance =
-        |&point: &DVec3| guess.target.closest_point(point, f64::INFINITY).map(|(_, near)| near.distance(point));
-    let mean = samples.iter().map(distance).sum::<Option<f64>>()? / samples.len() as f64;
     let touches =
-        moved.is_within(guess.target, gap.max(0.02)) || samples.iter().all(|&point| guess.target.encloses(point));
-    (touches && (!is_rescaled || (0.1..2.0).contains(&ratio))).then(|| mean / moved.bounds().size().length())
+        moved.is_within(guess.target, gap.max(0.02)) || samples(&moved).all(|point| guess.target.encloses(point));
+    mean_share(&moved, guess.target).filter(|_| touches && (!is_rescaled || (0.1..2.0).contains(&ratio)))
 }

@@ -37,7 +37,7 @@ const KINSHIP: f64 = 0.1;
 
 fn color_pictures(model: &Model) -> BTreeSet<usize> {
     let materials =
-        model.near().flat_map(|part| part.primitives.iter()).filter_map(|primitive| model.material(primitive));
+        model.drawn().flat_map(|part| part.primitives.iter()).filter_map(|primitive| model.material(primitive));
     materials.filter_map(|material| material.base_color()?.pictures.first().copied()).collect()
 }
 

@@ -137,16 +137,19 @@ pub(super) fn check(subject: &Subject, options: &Standard, findings: &mut Vec<Fi
             );
         }
     }
-    for index in counts::materials(model).into_iter().flatten() {
-        let material = &model.materials[index];
-        let mode = match material.alpha {
-            Alpha::Opaque => AlphaMode::Opaque,
-            Alpha::Mask { .. } => AlphaMode::Mask,
-            Alpha::Blend => AlphaMode::Blend,
+    for index in counts::materials(model) {
+        let material = index.map(|index| &model.materials[index]);
+        let mode = match material.map(|material| material.alpha) {
+            None | Some(Alpha::Opaque) => AlphaMode::Opaque,
+            Some(Alpha::Mask { .. }) => AlphaMode::Mask,
+            Some(Alpha::Blend) => AlphaMode::Blend,
         };
         if let Some(key) = options.alpha_modes.refusal(|listed| *listed == mode) {
-            let message = format!("material \"{}\" is {}", material.name, format!("{mode:?}").to_uppercase());
-            refuse(&ALPHA_MODE, format!("alpha_modes.{key}"), &material.name, format!("/materials/{index}"), message);
+            let name = material.map(|material| material.name.as_str());
+            let label = name.map_or("the default material".into(), |name| format!("material \"{name}\""));
+            let message = format!("{label} is {}", format!("{mode:?}").to_uppercase());
+            let pointer = index.map_or("/meshes".into(), |index| format!("/materials/{index}"));
+            refuse(&ALPHA_MODE, format!("alpha_modes.{key}"), name.unwrap_or_default(), pointer, message);
         }
     }
     let lights = format!("/extensions/{}/lights", extensions::LIGHTS);

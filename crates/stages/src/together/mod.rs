@@ -10,7 +10,7 @@ use serde::Deserialize;
 pub use self::likeness::Likeness;
 use crate::budget::{Budget, Limit};
 use crate::registry::Text;
-use crate::units::{counted, number};
+use crate::units::counted;
 use crate::{Finding, Game, Outcome, Rule, measures};
 
 static TOTAL: Rule = Rule::error(
@@ -211,17 +211,16 @@ impl<'a> Group<'a> {
 
     fn strays(&self, rule: &Rule, what: &str, hash: impl Fn(&Likeness) -> &Option<String>) -> Vec<Shared<'a>> {
         let sets = self.alike(hash);
-        let Some(usual) = sets.iter().rev().max_by_key(|set| set.len()) else { return Vec::new() };
-        let stray = |&path: &&'a str| {
-            let message = format!(
-                "{path} does not have the {what} that {} of class {} share, such as {}",
-                number(usual.len() as f64, 0),
-                self.class,
-                usual[0]
-            );
+        let most = sets.iter().map(Vec::len).max();
+        // In a tie every model is a stray, or a check of the newcomer alone could pass.
+        let strays = sets.iter().filter_map(|set| {
+            Some((set, sets.iter().find(|other| Some(other.len()) == most && !std::ptr::eq(*other, set))?))
+        });
+        let stray = |path: &'a str, usual: &[&str]| {
+            let message = format!("{path} does not have the same {what} as {}, in class {}", listed(usual), self.class);
             (Finding::new(rule, message).about(path), vec![path])
         };
-        sets.iter().filter(|set| *set != usual).flatten().map(stray).collect()
+        strays.flat_map(|(set, usual)| set.iter().map(|path| stray(path, usual))).collect()
     }
 
     fn twins(&self) -> Vec<Shared<'a>> {

@@ -1,7 +1,7 @@
-use crate::measures::{Reading, Reported, Asked, Measure, Taken};
-use crate::clearance::{Kind};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::clearance::Kind;
+use crate::measures::{Asked, Measure, Reading, Reported, Taken};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "open_share",

@@ -1,12 +1,12 @@
-use crate::measures::{Reading, Reported, Asked, Measure, Taken};
-use crate::clearance::{Kind};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::clearance::Kind;
+use crate::measures::{Asked, Measure, Reading, Reported, Taken};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "way_m",
     unit: Unit::Metres,
-    meaning: "The farthest that the band stands along +Z from the origin.",
+    meaning: "The farthest along +Z that the band stands: the host and all of the layer that is not soft, from `step` to `tallest` in height.",
     why: "It tells who gets through, and what a player believes can.",
     fix: "Flatten what stands out at body height, or mark it as soft.",
     example: "\"75 cm\"",

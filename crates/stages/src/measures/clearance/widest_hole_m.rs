@@ -1,14 +1,14 @@
-use geometry::{DVec2};
+use geometry::DVec2;
 
-use crate::measures::{Reading, Reported, Asked, Measure, Taken};
-use crate::clearance::{Kind};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::clearance::Kind;
+use crate::measures::{Asked, Measure, Reading, Reported, Taken};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "widest_hole_m",
     unit: Unit::Metres,
-    meaning: "The diameter of the largest circle of such open rays.",
+    meaning: "The diameter of the largest circle of rays along Z, on a 5 cm grid, that miss both the host and the layer.",
     why: "It tells who gets through, and what a player believes can.",
     fix: "Run a strand or a web across the hole.",
     example: "\"60 cm\"",

@@ -1,10 +1,10 @@
-use std::collections::{BTreeMap};
+use std::collections::BTreeMap;
 
-use model::{Json};
+use model::Json;
 
-use crate::measures::{Reading, counts, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Reading, Taken, counts};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "geometry_bytes",
@@ -24,10 +24,12 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
         for primitive in part.primitives.iter() {
             let targets = model.json()["meshes"][mesh]["primitives"][primitive.index].list("targets");
             let morphs = targets.iter().flat_map(Json::entries).filter_map(|(_, index)| index.as_index());
-            accessors.extend(primitive.attributes.iter().map(|(_, index)| *index).chain(morphs).map(|index| (index, true)));
+            accessors
+                .extend(primitive.attributes.iter().map(|(_, index)| *index).chain(morphs).map(|index| (index, true)));
             accessors.extend(primitive.indices.map(|index| (index, false)));
         }
     }
-    let bytes = accessors.into_iter().filter_map(|(index, is_attribute)| Some(model.accessor(index)?.gpu_bytes(is_attribute)));
+    let bytes =
+        accessors.into_iter().filter_map(|(index, is_attribute)| Some(model.accessor(index)?.gpu_bytes(is_attribute)));
     Ok(Some(Reading::of(bytes.sum())))
 }

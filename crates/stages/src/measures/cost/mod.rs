@@ -1,20 +1,37 @@
 //! What a model costs to store and to draw.
 
-family!(
-    triangles,
-    triangles_far,
-    triangles_lod,
-    lod_ratio,
-    vertices,
-    draw_calls,
-    materials,
-    texture_size,
-    pictures,
-    texture_bytes,
-    geometry_bytes,
-    file_bytes,
-    nodes,
-    meshes,
-    solids,
-    collision_triangles
-);
+mod collision_triangles;
+mod draw_calls;
+mod file_bytes;
+mod geometry_bytes;
+mod lod_ratio;
+mod materials;
+mod meshes;
+mod nodes;
+mod pictures;
+mod solids;
+mod texture_bytes;
+mod texture_size;
+mod triangles;
+mod triangles_far;
+mod triangles_lod;
+mod vertices;
+
+pub(super) static MEASURES: &[&super::Measure] = &[
+    &triangles::MEASURE,
+    &triangles_far::MEASURE,
+    &triangles_lod::MEASURE,
+    &lod_ratio::MEASURE,
+    &vertices::MEASURE,
+    &draw_calls::MEASURE,
+    &materials::MEASURE,
+    &texture_size::MEASURE,
+    &pictures::MEASURE,
+    &texture_bytes::MEASURE,
+    &geometry_bytes::MEASURE,
+    &file_bytes::MEASURE,
+    &nodes::MEASURE,
+    &meshes::MEASURE,
+    &solids::MEASURE,
+    &collision_triangles::MEASURE,
+];

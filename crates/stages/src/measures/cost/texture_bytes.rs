@@ -1,11 +1,11 @@
-use crate::measures::{Reading, counts, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Reading, Taken, counts};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "texture_bytes",
     unit: Unit::Bytes,
-    meaning: "GPU memory for those pictures with their mipmaps, at 32 bits a pixel, or 4 or 8 for KTX2 and DDS.",
+    meaning: "GPU memory for the pictures that drawn materials use, with their mipmaps, at 32 bits a pixel, or 4 or 8 for KTX2 and DDS.",
     why: "Memory and download size are shared by every model in the game.",
     fix: "Scale the pictures down, or compress them to KTX2.",
     example: "\"8 MB\"",
@@ -19,6 +19,7 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
         (0..=width.max(height).ilog2()).map(|level| side(width, level) * side(height, level)).sum::<f64>()
     };
     let sizes = counts::headers(subject.model, counts::pictures(subject.model, false))?;
-    let bits: f64 = sizes.iter().map(|(_, header)| with_mipmaps(header.width, header.height) * f64::from(header.gpu_bits)).sum();
+    let bits: f64 =
+        sizes.iter().map(|(_, header)| with_mipmaps(header.width, header.height) * f64::from(header.gpu_bits)).sum();
     Ok(Some(Reading::from((bits / 8.0).ceil())))
 }

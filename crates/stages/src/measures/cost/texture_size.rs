@@ -1,6 +1,6 @@
-use crate::measures::{Reading, Reported, counts, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Reading, Reported, Taken, counts};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "texture_size",
@@ -17,5 +17,8 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
 fn take(subject: &Subject, _: &Asked) -> Taken {
     let sizes = counts::headers(subject.model, counts::pictures(subject.model, true))?;
     let largest = sizes.into_iter().map(|(picture, header)| (header.width.max(header.height), &picture.label)).max();
-    Ok(Some(largest.map_or(Reading::of(0), |(side, label)| Reading::from(f64::from(side)).noting(format!("that is {label}")))))
+    Ok(Some(
+        largest
+            .map_or(Reading::of(0), |(side, label)| Reading::from(f64::from(side)).noting(format!("that is {label}"))),
+    ))
 }

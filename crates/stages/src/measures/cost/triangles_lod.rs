@@ -1,11 +1,11 @@
-use crate::measures::{Reading, counts, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Reading, Taken, counts};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "triangles_lod<N>",
     unit: Unit::Count,
-    meaning: "Drawn triangles at level N, with all that has no level. A file without that level has no value, but always has a level 0.",
+    meaning: "Drawn triangles at level N, with all that has no level, and the far level of each object that stops short of N. A file with no levels has only level 0, and an absent level has no value.",
     why: "Each one costs time in every frame that shows the model.",
     fix: "Decimate the objects whose names end in that level's _LOD number.",
     example: "1000",

@@ -1,8 +1,8 @@
-use serde_json::{Value};
+use serde_json::Value;
 
-use crate::measures::{Reading, counts, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Reading, Taken, counts};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "extras.<KEY>",

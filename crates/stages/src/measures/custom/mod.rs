@@ -1,3 +1,5 @@
 //! Numbers that the model itself carries.
 
-family!(extras);
+mod extras;
+
+pub(super) static MEASURES: &[&super::Measure] = &[&extras::MEASURE];

@@ -1,11 +1,11 @@
-use crate::measures::{Reading, Reported, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Reading, Reported, Taken};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "floating_triangles",
     unit: Unit::Count,
-    meaning: "The triangles of those pieces.",
+    meaning: "The triangles of the pieces that float and are not ignored.",
     why: "A piece that hangs in the air shows from most angles.",
     fix: "Move each piece until it sinks into what should hold it, or delete it.",
     example: "0",

@@ -1,3 +1,8 @@
 //! From the floating stage.
 
-family!(pieces, floating_pieces, floating_triangles);
+mod floating_pieces;
+mod floating_triangles;
+mod pieces;
+
+pub(super) static MEASURES: &[&super::Measure] =
+    &[&pieces::MEASURE, &floating_pieces::MEASURE, &floating_triangles::MEASURE];

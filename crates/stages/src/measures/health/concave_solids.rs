@@ -1,9 +1,9 @@
 use geometry::{Bounds, Bvh, DVec3, triangle};
-use model::{Part};
+use model::Part;
 
-use crate::measures::{faults, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Taken, faults};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "concave_solids",
@@ -28,7 +28,8 @@ fn is_concave(part: &Part) -> bool {
     let tolerance = (0.005 * bvh.bounds().size().length()).max(1e-3);
     let reaches_past = |from: DVec3, direction: DVec3| {
         let mut is_past = false;
-        let least = |bounds: &Bounds| -((bounds.center() - from).dot(direction) + bounds.size().dot(direction.abs()) / 2.0);
+        let least =
+            |bounds: &Bounds| -((bounds.center() - from).dot(direction) + bounds.size().dot(direction.abs()) / 2.0);
         bvh.search(-tolerance, least, |index, best| {
             is_past |= (points[index] - from).dot(direction) > tolerance;
             if is_past { f64::NEG_INFINITY } else { best }

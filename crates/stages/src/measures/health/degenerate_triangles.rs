@@ -1,14 +1,14 @@
-use model::{Part};
+use model::Part;
 
-use crate::measures::{faults, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Taken, faults};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "degenerate_triangles",
     unit: Unit::Count,
     meaning: "Triangles with no area: less than a micrometre across their narrowest way.",
-    why: "It shows as dark patches, holes or flicker, and breaks baking and collision.",
+    why: "It draws nothing, has no normal, and upsets baking and collision.",
     fix: "In Edit Mode, select all and run Mesh > Clean Up > Degenerate Dissolve.",
     example: "0",
     take,

@@ -1,12 +1,12 @@
-use crate::measures::{faults, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Taken, faults};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "duplicate_triangles",
     unit: Unit::Count,
     meaning: "Triangles that repeat another of their mesh, facing the same way. A back face is no repeat.",
-    why: "It shows as dark patches, holes or flicker, and breaks baking and collision.",
+    why: "The two copies flicker against each other, and bake black.",
     fix: "In Edit Mode, select all and run Mesh > Clean Up > Merge by Distance.",
     example: "0",
     take,

@@ -1,14 +1,14 @@
-use geometry::{triangle};
+use geometry::triangle;
 
-use crate::measures::{faults, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Taken, faults};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "faces_against_normals",
     unit: Unit::Count,
     meaning: "Triangles whose three vertex normals all point behind them.",
-    why: "It shows as dark patches, holes or flicker, and breaks baking and collision.",
+    why: "The face is lit from behind, so it shows dark.",
     fix: "Run Mesh > Normals > Reset Vectors, then Recalculate Outside.",
     example: "0",
     take,

@@ -1,12 +1,12 @@
-use crate::measures::{faults, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Taken, faults};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "flipped_faces",
     unit: Unit::Count,
     meaning: "Triangles wound against their neighbours: the fewest to turn over so that each patch agrees.",
-    why: "It shows as dark patches, holes or flicker, and breaks baking and collision.",
+    why: "A face that is turned away is not drawn, and shows as a hole.",
     fix: "In Edit Mode, select all and run Mesh > Normals > Recalculate Outside (Shift+N).",
     example: "0",
     take,
@@ -14,6 +14,8 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    let flipped = subject.edges().flat_map(|(part, edges)| edges.flipped_triangles().into_iter().map(move |index| (part, index as usize)));
+    let flipped = subject
+        .edges()
+        .flat_map(|(part, edges)| edges.flipped_triangles().into_iter().map(move |index| (part, index as usize)));
     Ok(Some(faults::triangles(subject, flipped)))
 }

@@ -1,10 +1,10 @@
-use geometry::edges::{Edges};
+use geometry::edges::Edges;
 use geometry::{Piece, triangle};
-use model::{Part};
+use model::Part;
 
-use crate::measures::{Reading, faults, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Reading, Taken, faults};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "inside_out_shells",
@@ -33,7 +33,8 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
             shells.push((part, piece));
         }
     }
-    let triangles = shells.iter().flat_map(|&(part, piece)| piece.members().iter().map(move |&member| (part, member as usize)));
+    let triangles =
+        shells.iter().flat_map(|&(part, piece)| piece.members().iter().map(move |&member| (part, member as usize)));
     Ok(Some(Reading { value: shells.len() as f64, ..faults::triangles(subject, triangles) }))
 }
 

@@ -1,12 +1,12 @@
-use crate::measures::{faults, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Taken, faults};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "non_manifold_edges",
     unit: Unit::Count,
     meaning: "Edges with more than two triangles.",
-    why: "It shows as dark patches, holes or flicker, and breaks baking and collision.",
+    why: "It marks a face inside the mesh, which is drawn unseen and stops tools that simplify or cut.",
     fix: "Use Select > Select All by Trait > Interior Faces, and delete them.",
     example: "0",
     take,

@@ -1,8 +1,8 @@
-use model::{Json};
+use model::Json;
 
-use crate::measures::{Reading, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Reading, Taken};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "clip_length_s",
@@ -19,7 +19,9 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
     let samplers = subject.model.json().list("animations").iter().flat_map(|clip| clip.list("samplers"));
     let mut longest = None;
     for input in samplers.map(|sampler| sampler.whole("input")) {
-        let times = input.and_then(|index| subject.model.accessor(index)).ok_or("a clip's key times cannot be read".to_owned())?;
+        let times = input
+            .and_then(|index| subject.model.accessor(index))
+            .ok_or("a clip's key times cannot be read".to_owned())?;
         longest = Some(times.vector(times.count() - 1).x.max(longest.unwrap_or(0.0)));
     }
     Ok(longest.map(Reading::from))

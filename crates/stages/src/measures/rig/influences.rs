@@ -1,6 +1,6 @@
-use crate::measures::{Reading, counts, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Reading, Taken, counts};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "influences",
@@ -18,7 +18,9 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
     let primitives = counts::meshes(model).into_values().flat_map(|part| part.primitives.iter());
     let most = primitives.flat_map(|primitive| {
         let sets: Vec<_> = (0..).map_while(|set| model.attribute(primitive, &format!("WEIGHTS_{set}"))).collect();
-        let influences = move |vertex| sets.iter().flat_map(|set| set.at(vertex as u32).to_array()).filter(|&weight| weight > 0.0).count();
+        let influences = move |vertex| {
+            sets.iter().flat_map(|set| set.at(vertex as u32).to_array()).filter(|&weight| weight > 0.0).count()
+        };
         primitive.vertices().map(influences)
     });
     Ok(Some(Reading::of(most.max().unwrap_or(0))))

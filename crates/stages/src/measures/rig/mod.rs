@@ -1,3 +1,10 @@
 //! Skins, morph targets and clips.
 
-family!(joints, influences, morph_targets, clips, clip_length_s);
+mod clip_length_s;
+mod clips;
+mod influences;
+mod joints;
+mod morph_targets;
+
+pub(super) static MEASURES: &[&super::Measure] =
+    &[&joints::MEASURE, &influences::MEASURE, &morph_targets::MEASURE, &clips::MEASURE, &clip_length_s::MEASURE];

@@ -1,3 +1,9 @@
 //! Where a model lies, and how large it is.
 
-family!(min_y_m, width_m, height_m, depth_m);
+mod depth_m;
+mod height_m;
+mod min_y_m;
+mod width_m;
+
+pub(super) static MEASURES: &[&super::Measure] =
+    &[&min_y_m::MEASURE, &width_m::MEASURE, &height_m::MEASURE, &depth_m::MEASURE];

@@ -1,13 +1,13 @@
-use super::layout::{Layout};
+use super::layout::Layout;
 use crate::measures::{Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "uv<N>_density_min",
     unit: Unit::PixelsPerMetre,
     meaning: "The lowest texel density of any UV island that has a picture.",
-    why: "UVs decide how sharp a picture looks, and whether baked light lands where it should.",
+    why: "A surface with too few pixels is blurred beside its neighbours.",
     fix: "Select all in the UV Editor, and run UV > Average Islands Scale. Then resize the picture to suit.",
     example: "{ min = \"256 px/m\" }",
     take,

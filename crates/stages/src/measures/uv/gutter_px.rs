@@ -1,10 +1,10 @@
+use geometry::edges::Edges;
 use geometry::{Bounds, Bvh, DVec3, triangle};
-use geometry::edges::{Edges};
 
-use crate::measures::{Reading, Asked, Measure, Taken};
-use super::layout::{Layout};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use super::layout::Layout;
+use crate::measures::{Asked, Measure, Reading, Taken};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "uv<N>_gutter_px",
@@ -32,19 +32,24 @@ fn gutter(layout: &Layout) -> Option<f64> {
     let edges = Edges::of(&layout.flat);
     let pixel = |vertex: u32| (layout.flat.positions[vertex as usize].truncate() * size).extend(0.0);
     let rim = edges.iter().filter(|sides| sides.len() == 1);
-    let rim: Vec<(usize, [DVec3; 2])> = rim.map(|sides| (island_of[sides[0].triangle as usize], sides[0].ends.map(pixel))).collect();
+    let rim: Vec<(usize, [DVec3; 2])> =
+        rim.map(|sides| (island_of[sides[0].triangle as usize], sides[0].ends.map(pixel))).collect();
     let bvh = Bvh::new(rim.len(), |index| Bounds::of(rim[index].1));
     let mut least = WIDEST_PX;
     for &(island, [from, to]) in &rim {
         let own = Bounds::of([from, to]);
-        bvh.search(least, |bounds| bounds.distance_squared(&own).sqrt(), |other, _| {
-            let (other_island, [start, end]) = rim[other];
-            if other_island != island {
-                let (a, b) = triangle::closest_between_segments((from, to), (start, end));
-                least = least.min(a.distance(b));
-            }
-            least
-        });
+        bvh.search(
+            least,
+            |bounds| bounds.distance_squared(&own).sqrt(),
+            |other, _| {
+                let (other_island, [start, end]) = rim[other];
+                if other_island != island {
+                    let (a, b) = triangle::closest_between_segments((from, to), (start, end));
+                    least = least.min(a.distance(b));
+                }
+                least
+            },
+        );
     }
     Some(least)
 }

@@ -1,5 +1,18 @@
 //! UV layouts. `<N>` is the UV set.
 
+mod density_max;
+mod density_min;
+mod flipped;
+mod gutter_px;
 mod layout;
+mod outside;
+mod overlap;
 
-family!(density_min, density_max, overlap, flipped, outside, gutter_px);
+pub(super) static MEASURES: &[&super::Measure] = &[
+    &density_min::MEASURE,
+    &density_max::MEASURE,
+    &overlap::MEASURE,
+    &flipped::MEASURE,
+    &outside::MEASURE,
+    &gutter_px::MEASURE,
+];

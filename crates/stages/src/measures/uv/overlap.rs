@@ -1,15 +1,15 @@
 use geometry::{DVec2, raster, triangle};
 
-use crate::measures::{Reading, Asked, Measure, Taken};
-use super::layout::{Layout};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use super::layout::Layout;
+use crate::measures::{Asked, Measure, Reading, Taken};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "uv<N>_overlap",
     unit: Unit::Share,
     meaning: "The share of the covered UV area that is covered more than once, in the worst layout. UVs are not wrapped first.",
-    why: "UVs decide how sharp a picture looks, and whether baked light lands where it should.",
+    why: "Light or wear that is baked for one face shows on the other too.",
     fix: "Use Select > Select Overlap in the UV Editor to see it, and UV > Pack Islands to mend it.",
     example: "\"1%\"",
     take,

@@ -1,8 +1,8 @@
-use std::collections::{BTreeSet};
+use std::collections::BTreeSet;
 
-use crate::measures::{faults, Asked, Measure, Taken};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::measures::{Asked, Measure, Taken, faults};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "duplicate_pictures",
@@ -17,6 +17,10 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
     let mut seen = BTreeSet::new();
-    let repeats = subject.model.pictures().iter().filter(|picture| picture.hash().is_some_and(|hash| !seen.insert(*hash.as_bytes())));
+    let repeats = subject
+        .model
+        .pictures()
+        .iter()
+        .filter(|picture| picture.hash().is_some_and(|hash| !seen.insert(*hash.as_bytes())));
     Ok(Some(faults::names(repeats.map(|picture| picture.label.clone()))))
 }

@@ -1,3 +1,9 @@
 //! What is stored and never drawn.
 
-family!(unused_materials, unused_pictures, unused_attributes, duplicate_pictures);
+mod duplicate_pictures;
+mod unused_attributes;
+mod unused_materials;
+mod unused_pictures;
+
+pub(super) static MEASURES: &[&super::Measure] =
+    &[&unused_materials::MEASURE, &unused_pictures::MEASURE, &unused_attributes::MEASURE, &duplicate_pictures::MEASURE];

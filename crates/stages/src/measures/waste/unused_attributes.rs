@@ -1,7 +1,7 @@
-use crate::measures::{counts, faults, Asked, Measure, Taken};
-use crate::finding::{node_label};
-use crate::subject::{Subject};
-use crate::units::{Unit};
+use crate::finding::node_label;
+use crate::measures::{Asked, Measure, Taken, counts, faults};
+use crate::subject::Subject;
+use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "unused_attributes",
@@ -18,15 +18,26 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
     let model = subject.model;
     let required = subject.case.rules.standard.as_ref().map_or(&[][..], |standard| &standard.require.attributes);
     let mut unused = Vec::new();
-    for part in counts::meshes(model).into_values() {
+    for (mesh, part) in counts::meshes(model) {
         for primitive in part.primitives.iter() {
-            let bindings = model.material(primitive).map_or(&[][..], |material| &material.bindings);
+            let worn = counts::worn_by(&model.json()["meshes"][mesh]["primitives"][primitive.index]);
+            let bindings: Vec<_> =
+                worn.filter_map(|index| model.materials.get(index)).flat_map(|material| &material.bindings).collect();
             let is_used = |name: &str| match name.split_once('_') {
                 Some(("TEXCOORD", set)) => bindings.iter().any(|binding| set.parse() == Ok(binding.uv_set)),
                 Some(("JOINTS" | "WEIGHTS", _)) => part.is_skinned,
-                _ => name != "TANGENT" || bindings.iter().any(|binding| ["ormalTexture", "nisotropyTexture"].iter().any(|end| binding.slot.ends_with(end))),
+                _ => {
+                    name != "TANGENT"
+                        || bindings.iter().any(|binding| {
+                            ["ormalTexture", "nisotropyTexture"].iter().any(|end| binding.slot.ends_with(end))
+                        })
+                }
             };
-            let names = primitive.attributes.iter().map(|(name, _)| name).filter(|name| !is_used(name) && !required.contains(name));
+            let names = primitive
+                .attributes
+                .iter()
+                .map(|(name, _)| name)
+                .filter(|name| !is_used(name) && !required.contains(name));
             unused.extend(names.map(|name| format!("{name} of {}", node_label(model, part.node))));
         }
     }
