@@ -5,6 +5,7 @@
 
 mod blocks;
 mod color;
+mod grow;
 mod noise;
 mod parameters;
 mod room;
@@ -95,5 +96,6 @@ macro_rules! recipes {
 
 recipes! {
     "blocks" => blocks::Blocks,
+    "grow" => grow::Grow,
     "room" => room::Room,
 }

@@ -81,3 +81,18 @@ pub(crate) fn layered(seed: u64, uv: DVec2, cells: [i64; 2], layers: u32) -> f64
         .sum();
     sum / (2.0 - 2.0 * weight(layers))
 }
+
+/// Cells round scattered seeds, a unit apart: how far a point is inside its cell, and that cell's own number.
+pub(crate) fn cells(seed: u64, point: DVec2) -> (f64, f64) {
+    let (mut nearest, mut second, mut own) = (f64::MAX, f64::MAX, 0.0);
+    for step in 0..9 {
+        let corner = point.floor() + dvec2(f64::from(step % 3 - 1), f64::from(step / 3 - 1));
+        let at = |layer: i64| at_cell(seed, [corner.x as i64, corner.y as i64, layer]);
+        let distance = point.distance(corner + dvec2(at(0), at(1)));
+        second = second.min(distance.max(nearest));
+        if distance < nearest {
+            (nearest, own) = (distance, at(2));
+        }
+    }
+    (second - nearest, own)
+}

@@ -1,0 +1,69 @@
+//! A fan draped a few millimetres off the host.
+
+use std::f64::consts::TAU;
+
+use geometry::{DVec3, Mesh};
+use model::write::Vertices;
+
+use super::Sprout;
+use crate::grow::atlas::FILM;
+use crate::grow::loft::{Knot, heading, loft, shade, sides_for};
+use crate::grow::options::Edge;
+use crate::grow::terrain::{Spot, Terrain};
+
+pub(super) fn fan(mut sprout: Sprout) -> Vertices {
+    let (terrain, root, chance) = (sprout.garden.terrain, sprout.point.root, &mut sprout.chance);
+    // The lobes are shallow: deep ones read as a starfish.
+    let lobes = [(1.0, 0.14), (2.0, 0.15), (3.0, 0.11), (5.0, 0.08), (7.0, 0.05)]
+        .map(|(count, depth)| (count, depth, chance.unit() * TAU));
+    let is_cut = sprout.garden.options.edge == Edge::Cut;
+    let outline = |angle: f64| match is_cut {
+        true => 1.2,
+        false => 1.0 + lobes.iter().map(|(count, depth, phase)| depth * libm::sin(angle * count + phase)).sum::<f64>(),
+    };
+    let (turn, lightness) = (chance.unit() * TAU, chance.between(0.8, 1.0));
+    let thickness = (chance.between(0.005, 0.009) * terrain.scale).max(0.0005);
+    let (proportions, reaches): (&[f64], &[f64]) =
+        if sprout.triangles < 22 { (&[1.0, 0.0], &[1.0, 0.0]) } else { (&[1.0, 0.36, 0.0], &[1.0, 0.62, 0.0]) };
+    let sides = sides_for(proportions, sprout.triangles);
+    let mut fan = loft(&sides, |ring, angle| {
+        let (direction, wanted) = (root.towards(angle), sprout.size * outline(angle));
+        let drape = terrain.drape(&root, direction, wanted);
+        let distance = drape.length * reaches[ring];
+        let lift = if ring == 0 { thickness * 0.25 } else { thickness };
+        // Where the host cuts it short, the picture is cut short too, and not squeezed.
+        let into_blot = (distance / wanted).max(reaches[ring] * 0.5);
+        Knot {
+            at: root.lifted(drape.height(distance) + lift) + direction * distance,
+            uv: FILM.uv(heading(turn - angle) * FILM.reach().x * into_blot),
+            tint: shade(lightness),
+        }
+    });
+    clear_the_host(&mut fan.mesh, terrain, &root, thickness * 0.2);
+    fan
+}
+
+/// Raises each face that the host would show through, as it would where the host curves or a stone stands proud.
+fn clear_the_host(mesh: &mut Mesh, terrain: &Terrain, root: &Spot, margin: f64) {
+    const SAMPLES: [[f64; 3]; 7] = [
+        [0.34, 0.33, 0.33],
+        [0.48, 0.48, 0.04],
+        [0.04, 0.48, 0.48],
+        [0.48, 0.04, 0.48],
+        [0.7, 0.15, 0.15],
+        [0.15, 0.7, 0.15],
+        [0.15, 0.15, 0.7],
+    ];
+    let relief = 0.05 * terrain.scale;
+    for (face, weights) in
+        (0..mesh.triangles.len()).flat_map(|face| SAMPLES.map(|weights| (face, DVec3::from(weights))))
+    {
+        let [a, b, c] = mesh.triangle(face);
+        let above = a * weights.x + b * weights.y + c * weights.z + root.normal * relief;
+        let Some(hit) = terrain.surface.cast(above, -root.normal, relief + margin) else { continue };
+        let lack = (relief + margin - hit.distance) / weights.length_squared();
+        for (corner, weight) in mesh.triangles[face].into_iter().zip(weights.to_array()) {
+            mesh.positions[corner as usize] += root.normal * lack * weight;
+        }
+    }
+}
