@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use project::{ModelReport, Report};
 use stages::budget::Bounds;
-use stages::measures::unit_of;
+use stages::measures::{find, unit_of};
 use stages::units::{Unit, counted};
 
 use crate::text::{plain, table};
 
 const BARS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+const ALWAYS_SHOWN: [&str; 4] = ["triangles", "draw_calls", "materials", "texture_size"];
 const BINS: usize = 12;
 
 /// From 0 to the limit or the worst, whichever is more. A `|` stands where the limit falls short of the end.
@@ -57,8 +58,9 @@ fn row(name: &str, bounds: Option<&Bounds>, models: &[&ModelReport]) -> Vec<Stri
     row.extend([
         unit.show(median),
         unit.show(*worst),
+        if matches!(unit, Unit::Count | Unit::Bytes) { unit.show(values.iter().sum()) } else { "-".into() },
         histogram(&values, bounds.and_then(|bounds| bounds.max.or(bounds.warn).or(bounds.min))),
-        plain(path),
+        if least.0 == most.0 && values.len() > 1 { "(all alike)".into() } else { plain(path) },
     ]);
     row
 }
@@ -73,9 +75,11 @@ pub fn render(report: &Report, unchanged: Option<&Report>) -> String {
     let mut sections = Vec::new();
     for (class, models) in &classes {
         let limits = report.context.limits.get(*class).cloned().unwrap_or_default();
-        let names: BTreeSet<&str> =
-            limits.keys().map(String::as_str).chain(["triangles", "draw_calls", "materials", "texture_size"]).collect();
-        let head = ["measure", "limit", "median", "worst", "spread", "worst model"].map(String::from).into();
+        // What was measured on request and has no limit here has one in `together.total`.
+        let measured = models.iter().flat_map(|model| model.measures.keys());
+        let requested = measured.filter(|name| find(name).is_some_and(|asked| asked.measure.is_on_request()));
+        let names: BTreeSet<&str> = limits.keys().chain(requested).map(String::as_str).chain(ALWAYS_SHOWN).collect();
+        let head = ["measure", "limit", "median", "worst", "total", "spread", "worst model"].map(String::from).into();
         let rows: Vec<Vec<String>> =
             [head].into_iter().chain(names.iter().map(|name| row(name, limits.get(*name), models))).collect();
         sections.push(format!(
@@ -103,10 +107,14 @@ pub fn render(report: &Report, unchanged: Option<&Report>) -> String {
             .collect()
         };
         let (was, is) = (failures(unchanged), failures(report));
-        for (title, these, those) in [("would newly fail", &is, &was), ("would no longer fail", &was, &is)] {
+        for (title, these, those, is_always_said) in
+            [("would newly fail", &is, &was, true), ("would no longer fail", &was, &is, false)]
+        {
             let lines: Vec<&str> =
                 these.iter().filter(|(key, _)| !those.contains_key(*key)).map(|(_, line)| line.as_str()).collect();
-            sections.push(format!("With --set, {} {title}\n{}", counted(lines.len(), "finding"), lines.concat()));
+            if is_always_said || !lines.is_empty() {
+                sections.push(format!("With --set, {} {title}\n{}", counted(lines.len(), "finding"), lines.concat()));
+            }
         }
     }
     sections.join("\n")

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 use stages::measures::{FAMILIES, Measure};
-use stages::{Rule, Severity, registry};
+use stages::{Rule, Severity, ingest, registry};
 
 const NOTICE: &str = "<!-- Generated from the source. To refresh: INSTA_UPDATE=always cargo test --test docs -->";
 
@@ -19,8 +19,12 @@ pub fn explain(rule: &Rule) -> String {
         format!("In a class: {}", rule.configure)
     };
     let name = rule.name.replace("<N>", "0").replace("<KEY>", "weight");
+    let soften = match rule.name == ingest::LFS_POINTER.name {
+        true => String::new(),
+        false => format!("\n  To change its severity: severity.\"{name}\" = \"error\", \"warning\" or \"off\""),
+    };
     format!(
-        "{} ({} by default)\n\nWhat it checks\n  {}\n\nWhy it matters\n  {}\n\nHow to configure it\n  {turn_on}\n  To soften it: severity.\"{name}\" = \"warning\", or \"off\"\n\nHow to fix it\n  {}\n",
+        "{} ({} by default)\n\nWhat it checks\n  {}\n\nWhy it matters\n  {}\n\nHow to configure it\n  {turn_on}{soften}\n\nHow to fix it\n  {}\n",
         rule.name,
         severity(rule),
         rule.checks,

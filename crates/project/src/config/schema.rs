@@ -76,6 +76,10 @@ fn for_toml(schema: &mut Value) {
     match schema {
         Value::Object(object) => {
             object.retain(|key, value| !(key == "default" && value.is_null()));
+            // Draft 7, which TOML editors read, has this spelling for a tuple.
+            if let Some(items) = object.remove("prefixItems") {
+                object.insert("items".into(), items);
+            }
             for (key, value) in object {
                 let types = if key == "type" && !value.is_object() {
                     value.as_array_mut().map(Vec::as_mut_slice).unwrap_or_default()

@@ -60,6 +60,12 @@ fn has(model: &ModelReport, rule: &str) -> bool {
     model.findings.iter().any(|finding| finding.rule == rule)
 }
 
+/// The Z of the middle of its bounds, which the survey's `center_m = 0` reports unless it is 0.
+fn middle_z(model: &ModelReport) -> f64 {
+    let off_center = model.findings.iter().find(|finding| finding.rule == "origin/off-center");
+    off_center.and_then(|finding| finding.position).map_or(0.0, |[_, _, z]| z)
+}
+
 /// A glob that takes just this path.
 fn literal(path: &str) -> String {
     path.chars().map(|c| if "*?[{}".contains(c) { format!("[{c}]") } else { c.into() }).collect()
@@ -75,7 +81,7 @@ fn list<'a>(paths: impl IntoIterator<Item = &'a str>) -> String {
 pub(super) fn fit(folder: &Path) -> Result<(String, Vec<String>), Error> {
     let root =
         &folder.canonicalize().map_err(|error| Error::new(format!("the folder cannot be read: {}", error.kind())))?;
-    let survey = try_out(root, "default_class = 'all'\nclass.all.floating = true", &[])?;
+    let survey = try_out(root, "default_class = 'all'\nclass.all = { floating = true, origin.center_m = 0 }", &[])?;
     if let Some(model) = survey.models.iter().find(|model| has(model, &ingest::LFS_POINTER.name)) {
         return Err(Mistake::new(format!("{} is behind a Git LFS pointer, so it cannot be measured", model.path))
             .helping("run `git lfs pull`, and try again")
@@ -90,12 +96,7 @@ pub(super) fn fit(folder: &Path) -> Result<(String, Vec<String>), Error> {
         let last = folder.rsplit('/').next().filter(|last| !last.is_empty()).unwrap_or("model");
         let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
         let names = [plain(last), plain(folder)].into_iter().chain((2..).map(|n| format!("{}_{n}", plain(last))));
-        let name = names
-            .into_iter()
-            .find(|name| {
-                !name.is_empty() && !classes.contains_key(name) && !name.contains("_hung") && !name.contains("_on_wall")
-            })
-            .unwrap_or_else(|| format!("class_{}", classes.len()));
+        let name = names.into_iter().find(|name| !name.is_empty() && !classes.contains_key(name)).unwrap_or_default();
         let inner: Vec<&str> = folders
             .keys()
             .copied()
@@ -198,11 +199,12 @@ fn class(
     let hung: Vec<&ModelReport> = models.iter().copied().filter(|model| lowest(model) > HANGS_ABOVE_M).collect();
     let is_standing_class = models.iter().filter(|model| exceeds(lowest(model), 0.01)).count() * 2 <= models.len();
     let on_walls = on_walls(root, models)?;
+    // No class that is named for a folder has a hyphen.
     let mut subclass = |suffix: String, about: &str, paths: Vec<&str>, keys: String| {
-        notes.push(format!("class {name}_{suffix}: {} that {about}", counted(paths.len(), "model")));
+        notes.push(format!("class {name}-{suffix}: {} that {about}", counted(paths.len(), "model")));
         format!(
             "\n# These {about}.\n[class.{}]\nextends = {}\npaths = {}\norigin.reach_under = false\n{keys}",
-            key(&format!("{name}_{suffix}")),
+            key(&format!("{name}-{suffix}")),
             quoted(name),
             list(paths)
         )
@@ -216,7 +218,7 @@ fn class(
     );
     for (number, (millimetres, paths)) in on_walls.iter().enumerate() {
         let keys = format!("floating = {{ anchor = \"wall\", wall_m = {} }}\n", *millimetres as f64 / 1e3);
-        let suffix = if number == 0 { "on_wall".into() } else { format!("on_wall_{}", number + 1) };
+        let suffix = if number == 0 { "on-wall".into() } else { format!("on-wall-{}", number + 1) };
         text += &subclass(suffix, "are sets whose parts each touch a wall", paths.clone(), keys);
     }
     Ok(text)
@@ -237,8 +239,12 @@ fn on_walls<'a>(root: &Path, models: &[&'a ModelReport]) -> Result<BTreeMap<i64,
         let rules =
             format!("default_class = 'all'\nclass.all.floating = {{ anchor = 'wall', wall_m = '{millimetres} mm' }}");
         let report = try_out(root, &rules, &loose)?;
-        let is_held =
-            |path: &&str| report.models.iter().any(|model| model.path == *path && !has(model, "floating/piece"));
+        // A plane through the middle of a lantern meets every part of it too, and is no wall.
+        let is_before = |model: &ModelReport| middle_z(model) > millimetres as f64 / 1e3 + 0.005;
+        let is_held = |path: &&str| {
+            report.models.iter().any(|model| model.path == *path && !has(model, "floating/piece"))
+                && models.iter().any(|model| model.path == *path && is_before(model))
+        };
         let held;
         (held, loose) = loose.into_iter().partition(is_held);
         walls.extend((!held.is_empty()).then_some((millimetres, held)));

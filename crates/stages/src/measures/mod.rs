@@ -80,6 +80,10 @@ impl Measure {
         self.reported == Reported::Always
     }
 
+    pub fn is_on_request(&self) -> bool {
+        self.reported == Reported::OnRequest
+    }
+
     pub fn example_name(&self) -> String {
         self.name.replace("lod<N>", "lod1").replace("<N>", "0").replace("<KEY>", "weight")
     }

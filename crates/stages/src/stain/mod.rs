@@ -1,6 +1,7 @@
 //! A layer is laid over its host. It never carries, repaints or changes it.
 
 mod copied;
+mod paint;
 mod repainted;
 
 use crate::options::refuses;

@@ -1,0 +1,312 @@
+//! The commands with which a lead writes a standard and sees where the budget goes.
+
+mod common;
+
+use common::{Scratch, block, cube, errors, glb, model, repository, snapshot};
+use geometry::{DMat4, DVec3, shapes};
+use serde_json::Value;
+
+/// It stands on its origin, and has this many triangles, which must divide by four.
+fn column(triangles: u32) -> Vec<u8> {
+    glb([("column", shapes::cylinder(0.5, 1.0, triangles / 4).transformed(&DMat4::from_translation(DVec3::Y / 2.0)))])
+}
+
+/// Small blocks with their middles at these places.
+fn blocks(places: &[[f64; 3]]) -> Vec<u8> {
+    glb(places.iter().map(|&place| ("block", block(place, [0.2; 3]))))
+}
+
+fn succeed(scratch: &Scratch, arguments: &[&str]) -> String {
+    let run = scratch.run(arguments);
+    assert_eq!(run.code, 0, "{run:?}");
+    run.out
+}
+
+fn refuse(scratch: &Scratch, arguments: &[&str], says: &str) {
+    let run = scratch.run(arguments);
+    assert!(run.code == 2 && run.err.contains(says), "{run:?}");
+}
+
+/// Eight usual props and a dense one, a wall-hung set, a banner, two faults and three walls.
+fn library() -> Scratch {
+    let scratch = Scratch::empty();
+    for triangles in [40, 60, 80, 100, 120, 140, 160, 200, 4000] {
+        scratch.write(&format!("art/props/column_{triangles}.glb"), column(triangles));
+    }
+    for triangles in [12, 16, 20] {
+        scratch.write(&format!("art/walls/wall_{triangles}.glb"), column(triangles));
+    }
+    scratch
+        .write("art/props/banner.glb", blocks(&[[0.0, 2.0, 0.1]]))
+        .write("art/props/shelves.glb", blocks(&[[0.0, 1.0, 0.1], [0.0, 2.0, 0.1]]))
+        .write("art/props/lantern.glb", blocks(&[[0.0, 2.0, 0.0], [0.0, 2.25, 0.0]]))
+        .write("art/props/hovering.glb", blocks(&[[0.0, 0.15, 0.0]]));
+    scratch
+}
+
+#[test]
+fn the_starter_config_works_and_so_does_each_line_that_it_comments_out() {
+    let scratch = Scratch::empty();
+    scratch.write("props/crate.glb", cube()).write("props/altar.glb", column(6000));
+    succeed(&scratch, &["init"]);
+    assert_eq!(errors(model(&scratch.report(&[]), "props/altar.glb")), ["budget/triangles"]);
+
+    let commented = regex::Regex::new(r"(?m)^# (\[|[a-z_.]+ = )").unwrap();
+    scratch.write("pipeline.toml", &*commented.replace_all(&scratch.read("pipeline.toml"), "$1"));
+    scratch.write("characters/hero.glb", column(6000));
+    let report = scratch.report(&[]);
+    let statuses = ["props/altar.glb", "characters/hero.glb"].map(|path| &model(&report, path)["status"]);
+    assert_eq!(statuses, ["waived", "pass"]);
+}
+
+#[test]
+fn init_overwrites_nothing_and_reads_no_stranger_of_a_rules_folder() {
+    for arguments in [&["init"][..], &["init", "--fit"]] {
+        let scratch = Scratch::empty();
+        scratch.write("crate.glb", cube()).write("rules/combat.toml", "damage = 3");
+        succeed(&scratch, arguments);
+        succeed(&scratch, &["check"]);
+        scratch.write("pipeline.toml", "# Mine.");
+        refuse(&scratch, arguments, "already exists");
+        assert_eq!(scratch.read("pipeline.toml"), "# Mine.");
+    }
+}
+
+#[test]
+fn a_fitted_config_passes_today_and_fails_what_is_new_or_worse() {
+    let scratch = library();
+    let said = succeed(&scratch, &["init", "--fit"]);
+    snapshot("init_fit", &format!("{said}\n{}", scratch.read("pipeline.toml")));
+    succeed(&scratch, &["check"]);
+    let report = scratch.report(&[]);
+    assert_eq!(model(&report, "art/props/shelves.glb")["status"], "pass");
+    assert_eq!(model(&report, "art/props/lantern.glb")["status"], "waived");
+    assert_eq!(report["findings"], serde_json::json!([]));
+
+    scratch
+        .write("art/walls/new.glb", column(48))
+        .write("art/props/column_4000.glb", column(4004))
+        .write("art/props/hovering.glb", blocks(&[[0.0, 0.16, 0.0]]));
+    let report = scratch.report(&[]);
+    assert_eq!(errors(model(&report, "art/walls/new.glb")), ["budget/triangles"]);
+    assert_eq!(errors(model(&report, "art/props/column_4000.glb")), ["budget/triangles"]);
+    assert_eq!(errors(model(&report, "art/props/hovering.glb")), ["origin/reach-under"]);
+}
+
+#[test]
+fn a_fit_copes_with_odd_names_and_broken_files() {
+    let scratch = Scratch::empty();
+    for folder in ["a/Props [old]", "b/props_old_", "b/{x,y}", "b/été", "c/Props [old]", "c/props_hung", "."] {
+        scratch
+            .write(&format!("{folder}/it's [1].GLB"), blocks(&[[0.0, 0.15, 0.0]]))
+            .write(&format!("{folder}/hung, {{2}}.glb"), blocks(&[[0.0, 2.0, 0.0]]))
+            .write(&format!("{folder}/broken.glb"), "no model")
+            .write(&format!("{folder}/crate.glb"), cube());
+    }
+    succeed(&scratch, &["init", "--fit"]);
+    let report = scratch.report(&[]);
+    assert_eq!([&report["summary"]["fail"], &report["summary"]["waived"]], [0, 14], "{report}");
+}
+
+#[test]
+fn a_fit_writes_nothing_without_models_or_over_lfs_pointers() {
+    let scratch = Scratch::empty();
+    refuse(&scratch, &["init", "--fit"], "no model");
+    let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 12\n", "0".repeat(64));
+    scratch.write("crate.glb", cube()).write("altar.glb", pointer);
+    refuse(&scratch, &["init", "--fit"], "git lfs pull");
+    assert!(!scratch.path("pipeline.toml").exists());
+}
+
+#[test]
+fn budgets_shows_each_class_and_what_a_new_limit_would_change() {
+    let scratch = library();
+    scratch.write(
+        "pipeline.toml",
+        "[class.prop]\npaths = ['art/props/**']\nbudget = { triangles = 200, height_m.min = '10 cm' }\n\
+         [class.wall]\npaths = ['art/walls/**']\nbudget.triangles = 16\ntogether.total.vertices = 100",
+    );
+    let sets = ["--set", "class.prop.budget.triangles=150", "--set", "class.wall.budget.triangles=20"];
+    snapshot("budgets", &succeed(&scratch, &[&["budgets"], &sets[..]].concat()));
+    assert!(!succeed(&scratch, &["budgets", "art/walls"]).contains("prop"));
+}
+
+#[test]
+fn inspect_says_where_each_limit_was_set_and_what_each_node_is() {
+    let scratch = Scratch::new("[profile.phone]\nclass.hero.budget.triangles_far = 10");
+    let rules = "[class.prop]\npaths = ['*.glb']\nbudget = { triangles = 100, materials = 1 }\n\n\
+                 [class.hero]\nextends = 'prop'\nmatch = 'altar'\nbudget.triangles = 4000";
+    let names = ["altar_near", "altar_far", "UCX_altar", "step-col", "WGT-root"];
+    scratch.write("rules/props.toml", rules);
+    scratch.write("altar.glb", glb(names.map(|name| (name, block([0.0, 0.5, 0.0], [1.0; 3])))));
+    let shown = succeed(&scratch, &["inspect", "altar.glb", "--profile=phone", "--set=class.prop.budget.solids=2"]);
+    // The file's size follows from the writer.
+    let lines: Vec<&str> = shown.lines().filter(|line| !line.contains("file_bytes")).collect();
+    snapshot("inspect", &lines.join("\n"));
+
+    scratch.write("broken.glb", "no model");
+    assert!(succeed(&scratch, &["inspect", "broken.glb"]).contains("ingest/unreadable"));
+    refuse(&scratch, &["inspect", "pipeline.toml"], "not a .glb or .gltf");
+    refuse(&scratch, &["inspect", "absent.glb"], "absent.glb");
+}
+
+#[test]
+fn explain_knows_every_rule_and_suggests_the_nearest() {
+    let scratch = Scratch::empty();
+    let list = succeed(&scratch, &["explain"]);
+    stages::registry::all().for_each(|rule| assert!(list.contains(&*rule.name), "{}", rule.name));
+    let shown =
+        ["floating/piece", "uv1_overlap", "ingest/lfs-pointer"].map(|rule| succeed(&scratch, &["explain", rule]));
+    snapshot("explain", &shown.join("\n"));
+    refuse(&scratch, &["explain", "floating/peice"], "floating/piece");
+}
+
+/// A class for each rule, with the line that `explain` gives for it.
+fn every_example() -> String {
+    let class = |rule: &stages::Rule| {
+        let pattern = r"(?<host>never)_(?<value>\d+)";
+        format!("[class.'{}']\nmatch = '{pattern}'\nhost = 'host.glb'\n{}\n", rule.name, rule.configure)
+    };
+    let classes: String = stages::registry::all().filter(|rule| !rule.configure.is_empty()).map(class).collect();
+    let classes = classes.replace("host = 'host.glb'\nhost =", "host =");
+    let game = "[game]\nsquare = 3\nstep = 0.3\ntallest = 2\nbodies.party = 0.8";
+    format!("default_class = 'other'\n[class.other]\n{game}\n{classes}")
+}
+
+#[test]
+fn each_example_that_explain_gives_is_valid_config() {
+    let scratch = Scratch::new(&every_example());
+    succeed(scratch.write("crate.glb", cube()), &["check"]);
+}
+
+/// The keywords of JSON Schema draft 7 that our schema uses. It panics on any other, so that none goes unchecked.
+fn conforms(value: &Value, schema: &Value, root: &Value) -> bool {
+    let Some(keywords) = schema.as_object() else { return schema != false };
+    let is_match = |pattern: &str, text: &str| regex::Regex::new(pattern).unwrap().is_match(text);
+    let list = |operand: &Value| operand.as_array().cloned().unwrap_or_else(|| vec![operand.clone()]);
+    let is_of_type = |name: &Value| match value {
+        Value::Bool(_) => name == "boolean",
+        Value::Number(number) => name == "number" || (name == "integer" && number.is_i64()),
+        Value::String(_) => name == "string",
+        Value::Array(_) => name == "array",
+        _ => name == "object",
+    };
+    let property_conforms = |(key, inner): (&String, &Value)| {
+        let patterns = schema["patternProperties"].as_object().into_iter().flatten();
+        let by_pattern = patterns.filter(|(pattern, _)| is_match(pattern, key)).map(|(_, each)| each);
+        let mut own: Vec<&Value> = schema["properties"].get(key).into_iter().chain(by_pattern).collect();
+        own.extend(own.is_empty().then(|| &schema["additionalProperties"]));
+        own.iter().all(|each| conforms(inner, each, root))
+    };
+    let (entries, length) = (|| value.as_object().into_iter().flatten(), value.as_array().map(|all| all.len() as u64));
+    let holds = |(keyword, operand): (&String, &Value)| match keyword.as_str() {
+        "$ref" => conforms(value, root.pointer(&operand.as_str().unwrap()[1..]).unwrap(), root),
+        "type" => list(operand).iter().any(is_of_type),
+        "const" => value == operand,
+        "enum" => list(operand).contains(value),
+        "anyOf" => list(operand).iter().any(|each| conforms(value, each, root)),
+        "allOf" => list(operand).iter().all(|each| conforms(value, each, root)),
+        "oneOf" => list(operand).iter().filter(|each| conforms(value, each, root)).count() == 1,
+        "pattern" => value.as_str().is_none_or(|text| is_match(operand.as_str().unwrap(), text)),
+        "minimum" => !value.is_number() || value.as_f64() >= operand.as_f64(),
+        "maximum" => !value.is_number() || value.as_f64() <= operand.as_f64(),
+        "minItems" => length.is_none() || length >= operand.as_u64(),
+        "maxItems" => length.is_none() || length <= operand.as_u64(),
+        "items" => {
+            let mut items = value.as_array().into_iter().flatten().enumerate();
+            items.all(|(n, item)| conforms(item, operand.get(n).unwrap_or(operand), root))
+        }
+        "required" => !value.is_object() || list(operand).iter().all(|key| value.get(key.as_str().unwrap()).is_some()),
+        "propertyNames" => entries().all(|(key, _)| conforms(&key.as_str().into(), operand, root)),
+        "properties" | "patternProperties" | "additionalProperties" => true,
+        "$schema" | "title" | "description" | "default" | "definitions" | "format" => true,
+        other => panic!("the keyword {other} is not checked"),
+    };
+    keywords.iter().all(holds) && entries().all(property_conforms)
+}
+
+#[test]
+fn the_schema_accepts_the_example_project_and_rejects_a_typo() {
+    let schema: Value = serde_json::from_str(&succeed(&Scratch::empty(), &["schema"])).unwrap();
+    let accepts = |text: &str| conforms(&toml::from_str(text).unwrap(), &schema, &schema);
+    let folders = ["rules", "assets/recipes"].map(|folder| std::fs::read_dir(repository().join(folder)).unwrap());
+    let files = folders.into_iter().flatten().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    for path in files.chain([repository().join("pipeline.toml")]) {
+        assert!(accepts(&std::fs::read_to_string(&path).unwrap()), "{}", path.display());
+    }
+    assert!(accepts(&every_example()));
+    for (line, right, wrong) in [
+        ("assets = ['art']", "assets", "asets"),
+        ("class.a.budget.triangles = 1", "triangles", "trangles"),
+        ("class.a.budget.uv7_overlap = { warn = '1%' }", "warn", "warning"),
+        ("class.a.floating.anchor = 'wall'", "wall", "floor"),
+        ("class.a.floating = false", "false", "3"),
+        ("class.a.stain.policy = 'allow'", "policy", "polcy"),
+        ("class.a.standard.names.file = 'x'", "names", "name"),
+        ("class.a.severity.'origin/off-center' = 'off'", "center", "centre"),
+        ("severity.'spec/*' = 'warning'", "warning", "warn"),
+        ("help.'budget/extras.mass' = 'Ask Design.'", "budget", "budgets"),
+        ("profile.phone.class.a.budget.triangles = 1", "budget", "budgets"),
+        ("waive = [{ paths = ['a'], rule = 'floating/piece', reason = 'x' }]", ", reason = 'x'", ""),
+        ("build = [{ recipe = 'blocks', output = 'a.glb' }]", "blocks", "block"),
+    ] {
+        assert!(accepts(line), "{line}");
+        assert!(!accepts(&line.replace(right, wrong)), "{line} with {wrong}");
+    }
+}
+
+#[test]
+fn completions_know_the_commands_in_each_shell() {
+    let scratch = Scratch::empty();
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = succeed(&scratch, &["completions", shell]);
+        assert!(script.contains("budgets") && script.contains("no-waivers"), "{shell}");
+    }
+    refuse(&scratch, &["completions", "dos"], "bash");
+}
+
+#[test]
+fn a_profile_lies_over_the_config_and_under_set() {
+    let scratch = Scratch::new(
+        "default_class = 'prop'\nclass.base.budget.triangles = 100\nclass.prop.extends = 'base'\n\
+         [profile.phone]\nclass.base.budget.triangles = 20",
+    );
+    scratch.write("column.glb", column(40));
+    let limit = |arguments: &[&str]| scratch.report(arguments)["models"][0]["findings"][0]["limit"].as_u64();
+    assert_eq!(limit(&[]), None);
+    assert_eq!(limit(&["--profile=phone"]), Some(20));
+    assert_eq!(limit(&["--profile=phone", "--set=class.base.budget.triangles=30"]), Some(30));
+    assert_eq!(limit(&[]), None);
+    refuse(&scratch, &["check", "--profile=phon"], "phone");
+    // A profile's mistake shows before anyone selects it.
+    refuse(scratch.edit("pipeline.toml", "triangles = 20", "trangles = 20"), &["check"], "triangles");
+}
+
+#[test]
+fn limits_take_the_units_that_people_type() {
+    let scratch = Scratch::new("default_class = 'a'\n[class.a]");
+    scratch.write("crate.glb", cube());
+    for (limit, expected) in [
+        ("file_bytes.min=2 MB", 2e6),
+        ("file_bytes.min=2KiB", 2048.0),
+        ("width_m=30 cm", 0.3),
+        ("triangles.min=1.5k", 1500.0),
+    ] {
+        let report = scratch.report(&["--set", &format!("class.a.budget.{limit}")]);
+        assert_eq!(report["models"][0]["findings"][0]["limit"], expected, "{limit}");
+    }
+    for (limit, says) in [("width_m=2 MB", "cm"), ("lod_ratio=36", "36%"), ("triangles=-1", "never negative")] {
+        refuse(&scratch, &["check", "--set", &format!("class.a.budget.{limit}")], says);
+    }
+}
+
+#[test]
+fn a_leads_own_help_shows_in_the_findings() {
+    let scratch = Scratch::new(
+        "default_class = 'a'\nhelp.'together/*' = 'Ask the level team.'\n[class.a]\nbudget.triangles = 1\n\
+         together.total.triangles = 1\nhelp.'budget/triangles' = 'See the wiki.'",
+    );
+    let report = scratch.write("crate.glb", cube()).report(&[]);
+    assert!(report["models"][0]["findings"][0]["help"].as_str().unwrap().ends_with("See the wiki."));
+    assert!(report["findings"][0]["help"].as_str().unwrap().ends_with("Ask the level team."));
+}
