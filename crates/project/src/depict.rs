@@ -91,12 +91,13 @@ impl<'a> Depicter<'a> {
         let mut squares: Vec<_> = room.plan.grade(&config.manifest.grading()).into_iter().collect();
         squares.sort_by_key(|(square, value)| (*value, std::cmp::Reverse(nearness[square])));
         let walks = squares.into_iter().filter_map(|((column, row), value)| {
-            let around = [(column - 1, row), (column + 1, row), (column, row - 1), (column, row + 1)];
+            // Of two ways as good, the last wins: maps are mostly drawn long from left to right.
+            let around = [(column, row - 1), (column, row + 1), (column + 1, row), (column - 1, row)];
             let ahead = around
                 .into_iter()
-                .filter(|next| nearness.get(next) >= nearness.get(&(column, row)))
+                .filter(|next| nearness.get(next) > nearness.get(&(column, row)))
                 .max_by_key(|next| nearness[next])?;
-            let behind = std::array::from_fn(|axis| place((column, row))[axis] * 1.35 - place(ahead)[axis] * 0.35);
+            let behind = std::array::from_fn(|axis| place((column, row))[axis] * 1.2 - place(ahead)[axis] * 0.2);
             Some((
                 value,
                 (format!("in column {column}, row {row}, at {}", f64::from(value) / 100.0), behind, place(ahead)),

@@ -52,7 +52,7 @@ impl Subject<'_> {
             .unwrap_or(Bounds::point(DVec3::ZERO).grown(0.5));
         // The origin belongs in the picture, unless it would leave the model a speck.
         let with_origin = bounds.union(&Bounds::point(DVec3::ZERO));
-        let framed = if with_origin.size().length() < 1.35 * bounds.size().length() { with_origin } else { bounds };
+        let framed = if with_origin.size().length() < 1.2 * bounds.size().length() { with_origin } else { bounds };
         let view = View::new(
             stage,
             Camera::framing(&framed, from * dvec3(1.0, self.rise(&bounds), 1.0), NARROW, ASPECT),

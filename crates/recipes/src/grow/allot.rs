@@ -13,9 +13,10 @@ fn needs(kind: Kind, level: Level) -> (usize, usize) {
     let (near, far) = match kind {
         Kind::Film => ((9, 64), (6, 14)),
         Kind::Vein => ((16, 76), (0, 0)),
-        Kind::Heap => ((40, 380), (24, 110)),
+        Kind::Heap => ((40, 620), (24, 170)),
         Kind::Mound => ((24, 130), (15, 36)),
-        Kind::Bone => ((28, 96), (0, 0)),
+        Kind::Bone => ((28, 56), (0, 0)),
+        Kind::Ribs => ((96, 128), (0, 0)),
         Kind::Polyp => ((24, 50), (0, 0)),
         Kind::Rope => ((48, 96), (18, 24)),
         Kind::Thread => ((24, 50), (0, 0)),
@@ -31,8 +32,8 @@ fn claim(kind: Kind, is_choke: bool) -> f64 {
     match kind {
         Kind::Trunk => 14.0,
         Kind::Clot | Kind::Web if is_choke => 9.0,
-        Kind::Heap if is_choke => 4.0,
-        Kind::Heap => 1.6,
+        Kind::Heap if is_choke => 2.0,
+        Kind::Heap | Kind::Vein => 1.3,
         _ => 1.0,
     }
 }

@@ -14,7 +14,7 @@ use super::terrain::{Spot, Terrain};
 /// Well inside any `floating.gap_m` that is in use.
 const TOUCH_M: f64 = 2e-4;
 
-pub(super) fn finish(terrain: &Terrain, pieces: Vec<Piece>) -> Vertices {
+pub(super) fn carve(terrain: &Terrain, pieces: Vec<Piece>) -> Vertices {
     let is_bulky = |piece: &Piece| matches!(piece.kind, Kind::Heap | Kind::Mound | Kind::Clot);
     let bulks: Vec<Option<Surface>> =
         pieces.iter().map(|piece| is_bulky(piece).then(|| closed(&piece.vertices.mesh))).collect();
@@ -24,14 +24,18 @@ pub(super) fn finish(terrain: &Terrain, pieces: Vec<Piece>) -> Vertices {
         vertices.soft = vec![f64::from(!kind.takes_room()); vertices.normals.len()];
         let others = || bulks.iter().enumerate().filter(|(other, _)| *other != index).flat_map(|(_, bulk)| bulk);
         let is_hidden = |point: DVec3| {
-            point.y < terrain.ground || others().chain([&terrain.surface]).any(|solid| is_deep_in(solid, point))
+            point.y <= terrain.ground || others().chain([&terrain.surface]).any(|solid| is_deep_in(solid, point))
         };
         all.append(&keeping(&vertices, |face| {
             let one = vertices.mesh.triangle(face);
             triangle::area(&one) > 1e-10 * terrain.scale * terrain.scale && !samples(&one).into_iter().all(is_hidden)
         }));
     }
-    let mut all = held(terrain, all);
+    all
+}
+
+pub(super) fn finish(terrain: &Terrain, carved: Vertices) -> Vertices {
+    let mut all = held(terrain, carved);
     darken_creases(terrain, &mut all);
     all.with_tangents()
 }

@@ -44,8 +44,15 @@ struct Garden<'a> {
 }
 
 impl Garden<'_> {
+    /// What the carving frees is allotted again, and kept if the result still fits.
     fn level(&self, points: &[Point], level: Level, budget: usize) -> Vertices {
-        carve::finish(self.terrain, pieces::mesh(self, &allot::allot(points, level, budget), level))
+        let carved = |allotted: &[_]| carve::carve(self.terrain, pieces::mesh(self, allotted, level));
+        let first = allot::allot(points, level, budget);
+        let plain = carved(&first);
+        let spent: usize = first.iter().map(|(_, triangles)| triangles).sum();
+        let second = allot::allot(points, level, spent * budget / plain.mesh.triangles.len().max(1) * 95 / 100);
+        let richer = second.iter().zip(&first).any(|(new, old)| new.1 > old.1).then(|| carved(&second));
+        carve::finish(self.terrain, richer.filter(|richer| richer.mesh.triangles.len() <= budget).unwrap_or(plain))
     }
 }
 

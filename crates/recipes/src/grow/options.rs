@@ -33,6 +33,9 @@ pub(crate) struct Grow {
     pub(super) opacity: Within<100, 1000>,
     /// From 0, which is dry, to 1. The default is 0.7.
     wetness: Option<Share>,
+    /// How much fine fuzz hides the grain of flesh, from 0 to 1. The default is 0.
+    #[serde(default)]
+    fuzz: Share,
     /// Any of `flesh`, `fat`, `vessel`, `film` and `bone`.
     #[serde(default)]
     colors: Colors,
@@ -111,7 +114,7 @@ struct Colors {
 
 impl Default for Colors {
     fn default() -> Self {
-        let [flesh, fat, vessel, film, bone] = [0x9c3430, 0xd9ab86, 0x3d0f1e, 0x6b1c1a, 0xd8ccae].map(Color::hex);
+        let [flesh, fat, vessel, film, bone] = [0x933430, 0xd9a58a, 0x3a1020, 0x64201c, 0xd8ccae].map(Color::hex);
         Self { flesh, fat, vessel, film, bone }
     }
 }
@@ -139,18 +142,18 @@ impl Grow {
     pub(super) fn habit(&self, kind: Kind) -> Habit {
         let in_doorway = |count| if self.form == Form::Doorway { count } else { 0 };
         let (growth, from, count, size) = match kind {
-            Kind::Film => (&self.film, 0.3, 16, [0.4, 0.8]),
-            Kind::Vein => (&self.veins, 0.3, 8, [0.9, 1.9]),
-            Kind::Mound => (&self.mounds, 0.6, 7, [0.24, 0.46]),
-            Kind::Heap if self.form == Form::Wall => (&self.heaps, 0.6, 2, [0.5, 0.92]),
-            Kind::Heap => (&self.heaps, 0.7, in_doorway(6), [0.42, 0.52]),
-            Kind::Bone => (&self.bones, 0.6, 4, [0.024, 0.036]),
+            Kind::Film => (&self.film, 0.3, 14, [0.42, 0.85]),
+            Kind::Vein => (&self.veins, 0.3, 7, [1.3, 2.2]),
+            Kind::Mound => (&self.mounds, 0.6, 6, [0.24, 0.44]),
+            Kind::Heap if self.form == Form::Wall => (&self.heaps, 0.6, 2, [0.46, 0.78]),
+            Kind::Heap => (&self.heaps, 0.7, in_doorway(6), [0.38, 0.45]),
+            Kind::Bone | Kind::Ribs => (&self.bones, 0.6, 4, [0.024, 0.036]),
             Kind::Polyp => (&self.polyps, 0.6, 6, [0.16, 0.3]),
             Kind::Rope => (&self.ropes, 0.6, 3, [0.3, 0.6]),
             Kind::Thread => (&self.threads, 0.6, 4, [0.35, 0.75]),
             Kind::Trunk => (&self.trunks, 1.0, in_doorway(8), [0.07, 0.12]),
-            Kind::Web => (&self.webs, 1.0, in_doorway(11), [0.08, 0.16]),
-            Kind::Clot => (&self.clots, 1.0, in_doorway(4), [0.2, 0.28]),
+            Kind::Web => (&self.webs, 1.0, in_doorway(11), [0.07, 0.13]),
+            Kind::Clot => (&self.clots, 1.0, in_doorway(4), [0.18, 0.25]),
         };
         Habit {
             from: growth.from.map_or(from, |from| from.0),
@@ -186,6 +189,7 @@ impl Grow {
             film: film.0,
             bone: bone.0,
             wetness: self.wetness.map_or(0.7, |wetness| wetness.0),
+            fuzz: self.fuzz.0,
             opacity: self.opacity.0,
             is_cut: self.edge == Edge::Cut,
         }

@@ -18,6 +18,7 @@ pub(super) struct Look {
     pub(super) film: DVec3,
     pub(super) bone: DVec3,
     pub(super) wetness: f64,
+    pub(super) fuzz: f64,
     pub(super) opacity: f64,
     pub(super) is_cut: bool,
 }
@@ -55,13 +56,13 @@ fn line(noise: f64, width: f64) -> f64 {
 impl Look {
     /// Lobules, with fat in some of the creases between them and vessels across.
     fn flesh(&self, at: DVec2) -> Texel {
-        let bent = warped(at, 42.0, 46.0);
-        let (edge, luck) = cells(3, bent / dvec2(58.0, 40.0));
+        let bent = warped(at, 34.0, 34.0);
+        let (edge, luck) = cells(3, bent / dvec2(44.0, 29.0));
         let grain = super::loft::heading(luck * 40.0);
         let fibre = noise(4, dvec2(bent.dot(grain), bent.perp_dot(grain)), dvec2(26.0, 3.0), 2);
         let (plump, mottle) = (ramp(0.0, 0.5, edge), bumps(5, at, 70.0, 4));
-        let fatty = ramp(0.5, 0.68, bumps(6, at, 60.0, 3));
-        let fat = (1.0 - ramp(0.03, 0.1 + 0.3 * fatty, edge + 0.25 * (fibre - 0.5))) * fatty;
+        let fatty = ramp(0.48, 0.7, bumps(6, at, 50.0, 3));
+        let fat = (1.0 - ramp(0.03, 0.1 + 0.2 * fatty, edge + 0.25 * (fibre - 0.5))) * fatty;
         let vessel = line(bumps(7, bent, 75.0, 3), 0.016) * ramp(0.35, 0.6, bumps(8, at, 90.0, 1));
         let muscle = self.flesh.lerp(self.fat, 0.22 * ramp(0.5, 1.0, (luck + mottle) / 1.7))
             * (0.62 + 0.3 * fibre + 0.4 * mottle);
@@ -69,7 +70,7 @@ impl Look {
         Texel {
             color: color.lerp(self.vessel, vessel * 0.8),
             alpha: 1.0,
-            height: 5.5 * plump + 1.3 * fibre + 1.5 * vessel + 2.0 * fat,
+            height: 3.6 * plump + 1.1 * fibre + 0.7 * bumps(21, at, 3.0, 1) + 1.5 * vessel + 2.0 * fat,
             gloss: 0.55 + 0.45 * mottle - 0.3 * fat,
         }
     }
@@ -116,12 +117,18 @@ impl Look {
     }
 
     fn texel(&self, at: DVec2) -> Texel {
-        match at {
+        let bare = match at {
             _ if at.y < FLESH.size.y => self.flesh(at),
             _ if at.x < SINEW.corner.x => self.film(at),
             _ if at.y < BONE.corner.y => self.sinew(at),
-            _ => self.bone(at),
+            _ => return self.bone(at),
+        };
+        if self.fuzz == 0.0 {
+            return bare;
         }
+        let tuft = 0.55 * bumps(22, at, 2.0, 1) + 0.45 * bumps(23, at, 14.0, 3);
+        let color = self.vessel.lerp(self.flesh, ramp(0.2, 0.5, tuft)).lerp(self.fat, ramp(0.52, 0.85, tuft));
+        Texel { color: bare.color.lerp(color, self.fuzz), height: blend(bare.height, 4.0 * tuft, self.fuzz), ..bare }
     }
 
     fn paint(&self) -> Set {

@@ -20,6 +20,7 @@ pub(super) enum Kind {
     Heap,
     Mound,
     Bone,
+    Ribs,
     Polyp,
     Rope,
     Thread,
@@ -119,7 +120,8 @@ impl Planner<'_> {
     /// Takes the best sites that suit and are `spacing` apart. `suits` gives the other root. Where too few do, the
     /// spacing narrows and `suits` is told to be lenient.
     fn choose(&mut self, kind: Kind, spacing: f64, suits: impl Fn(&Self, &Site, bool) -> Option<DVec3>) {
-        let mut chosen: Vec<Point> = Vec::new();
+        let mut chosen = self.of_kind(kind);
+        self.points.retain(|point| point.kind != kind);
         for (spacing, is_lenient) in [(spacing, false), (spacing * 0.6, false), (spacing * 0.35, true)] {
             for site in &self.sites {
                 let is_clear = chosen.iter().all(|other| other.root.at.distance(site.spot.at) > spacing);
@@ -144,7 +146,7 @@ impl Planner<'_> {
     }
 
     fn is_in_a_heap(&self, at: DVec3) -> bool {
-        let reach = self.size(Kind::Heap) * 0.8;
+        let reach = self.size(Kind::Heap) * 1.05;
         self.points.iter().any(|point| point.kind == Kind::Heap && point.root.at.distance(at) < reach)
     }
 
@@ -155,7 +157,7 @@ impl Planner<'_> {
         let first_side = if Chance::new(self.options.seed, "side", 0).unit() < 0.5 { -1.0 } else { 1.0 };
         for number in 0..habit.count {
             let mut chance = Chance::new(self.options.seed, "heap", number);
-            let (side, rise) = [(first_side, [0.22, 0.38]), (-first_side, [0.3, 0.7])][number % 2];
+            let (side, rise) = [(first_side, [0.25, 0.4]), (-first_side, [0.4, 0.72])][number % 2];
             let root = (0..50).find_map(|_| {
                 let x = bounds.center().x + side * bounds.size().x * chance.between(0.17, 0.25);
                 let y = low + (high - low) * chance.between(rise[0], rise[1]);
@@ -170,7 +172,13 @@ impl Planner<'_> {
 
     fn film_and_veins(&mut self) {
         let radius = self.size(Kind::Film) * 0.4;
-        self.choose(Kind::Film, radius * 1.9, |planner, site, is_lenient| {
+        // A heap swells out of a film that was there first.
+        if self.terrain.form == Form::Wall {
+            for heap in self.of_kind(Kind::Heap).iter().take(self.count(Kind::Film)) {
+                self.points.push(Point::new(Kind::Film, heap.number, heap.root, self.score(Kind::Film, heap.number)));
+            }
+        }
+        self.choose(Kind::Film, radius * 2.9, |planner, site, is_lenient| {
             (is_lenient || planner.breadth(&site.spot, radius) > 0.6).then_some(site.spot.at)
         });
         for (number, film) in self.of_kind(Kind::Film).iter().cycle().take(self.count(Kind::Vein)).enumerate() {
@@ -181,15 +189,16 @@ impl Planner<'_> {
     fn mounds_and_bones(&mut self) {
         let radius = self.size(Kind::Mound);
         let opening = choke::opening(self.terrain).filter(|_| self.terrain.form == Form::Doorway);
-        self.choose(Kind::Mound, radius * 1.25, |planner, Site { spot, .. }, is_lenient| {
+        self.choose(Kind::Mound, radius * 1.8, |planner, Site { spot, .. }, is_lenient| {
             let is_overhead = spot.at.y > planner.terrain.heights.1 + radius * 1.5;
             let is_in_the_way = opening.is_some() && !is_overhead;
-            let has_footing = || is_lenient || planner.breadth(spot, radius * 0.6) > 0.7;
+            let has_footing = || is_lenient || planner.breadth(spot, radius * 0.7) > 0.75;
             (!is_in_the_way && !planner.is_in_a_heap(spot.at) && has_footing()).then_some(spot.at)
         });
         let lumps = [self.of_kind(Kind::Heap), self.of_kind(Kind::Mound)].concat();
         for (number, lump) in lumps.iter().take(self.count(Kind::Bone)).enumerate() {
-            self.points.push(Point::new(Kind::Bone, number, lump.root, self.score(Kind::Bone, number).max(lump.score)));
+            let kind = if number == 0 && opening.is_none() { Kind::Ribs } else { Kind::Bone };
+            self.points.push(Point::new(kind, number, lump.root, self.score(Kind::Bone, number).max(lump.score)));
         }
     }
 

@@ -34,8 +34,8 @@ impl Place {
     fn appeal(self) -> f64 {
         match self {
             Self::Crevice | Self::Foot => 0.2,
-            Self::Seam | Self::Ledge => 0.15,
-            Self::Top | Self::Underside => 0.08,
+            Self::Ledge | Self::Top => 0.16,
+            Self::Seam | Self::Underside => 0.08,
             Self::Face => 0.0,
         }
     }
@@ -104,12 +104,15 @@ pub(super) fn scatter(terrain: &Terrain, seed: u64) -> Vec<Site> {
             at: a.lerp(b.lerp(c, chance.unit()), chance.unit().sqrt()),
             normal: triangle::normal(&one).normalize(),
         };
-        if !terrain.is_in_view(spot.lifted(0.01 * terrain.scale)) {
+        if !terrain.is_in_view(spot.lifted(0.06 * terrain.scale)) {
             continue;
         }
         let outlook = look_round(terrain, &spot);
         let place = place(terrain, &spot, outlook.shut);
-        let score = 0.45 * patch(spot.at) + 0.25 * chance.unit() - place.appeal() - 0.1 * outlook.shut;
+        // What faces the floor from just above it is hardly seen.
+        let is_tucked_under = spot.normal.y < -0.1 && spot.at.y < terrain.ground + 0.4 * terrain.scale;
+        let score = 0.3 * patch(spot.at) + 0.3 * chance.unit() - place.appeal() - 0.1 * outlook.shut
+            + f64::from(is_tucked_under);
         if !outlook.is_buried {
             if outlook.is_seen { &mut seen } else { &mut indoors }.push(Site { spot, place, score });
         }

@@ -121,6 +121,12 @@ impl Terrain {
             }
     }
 
+    /// Presses a place against the floor, and on a wall against the ceiling too.
+    pub(super) fn confined(&self, point: DVec3) -> DVec3 {
+        let roof = if matches!(self.form, Form::Wall | Form::Doorway) { self.bounds.max.y } else { f64::INFINITY };
+        point.with_y(point.y.min(roof).max(self.ground))
+    }
+
     /// Whether an eye could be found by leaving in this direction.
     pub(super) fn leads_out(&self, from: DVec3, direction: DVec3) -> bool {
         match self.form {
@@ -139,16 +145,20 @@ impl Terrain {
         for taken in 0..STEPS {
             let (height, start) = (drape.heights[taken], taken as f64 * step);
             let above = spot.lifted(height + relief) + direction * start;
-            let under = |ahead: f64| self.surface.cast(above + direction * ahead, -spot.normal, 2.4 * relief);
+            let depth = |from: DVec3| Some(self.surface.cast(from, -spot.normal, 2.4 * relief)?.distance);
+            // Along a joint, it rests on the stones to either side.
+            let under = |ahead: f64| {
+                let (from, aside) = (above + direction * ahead, spot.normal.cross(direction) * relief * 0.6);
+                let banks = depth(from + aside).zip(depth(from - aside)).map(|(left, right)| left.max(right));
+                depth(from).into_iter().chain(banks).reduce(f64::min)
+            };
             if let Some(rise) = self.surface.cast(above, direction, step) {
                 drape.length = start + rise.distance;
                 break;
             }
             match (under(step), under(step + relief)) {
-                (Some(here), Some(next)) => {
-                    drape.heights.push(height + relief - here.distance.min(next.distance.max(relief)))
-                }
-                (Some(here), None) | (None, Some(here)) => drape.heights.push(height + relief - here.distance),
+                (Some(here), Some(next)) => drape.heights.push(height + relief - here.min(next.max(relief))),
+                (Some(here), None) | (None, Some(here)) => drape.heights.push(height + relief - here),
                 (None, None) => {
                     let held = (1..8).take_while(|&part| under(step * f64::from(part) / 8.0).is_some()).count();
                     (drape.length, drape.ends_at_a_drop) = (start + step * held as f64 / 8.0, true);

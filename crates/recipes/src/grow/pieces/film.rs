@@ -14,7 +14,7 @@ use crate::grow::terrain::{Spot, Terrain};
 pub(super) fn fan(mut sprout: Sprout) -> Vertices {
     let (terrain, root, chance) = (sprout.garden.terrain, sprout.point.root, &mut sprout.chance);
     // The lobes are shallow: deep ones read as a starfish.
-    let lobes = [(1.0, 0.14), (2.0, 0.15), (3.0, 0.11), (5.0, 0.08), (7.0, 0.05)]
+    let lobes = [(1.0, 0.16), (2.0, 0.2), (3.0, 0.12), (5.0, 0.08), (11.0, 0.035)]
         .map(|(count, depth)| (count, depth, chance.unit() * TAU));
     let is_cut = sprout.garden.options.edge == Edge::Cut;
     let outline = |angle: f64| match is_cut {
@@ -36,7 +36,7 @@ pub(super) fn fan(mut sprout: Sprout) -> Vertices {
         Knot {
             at: root.lifted(drape.height(distance) + lift) + direction * distance,
             uv: FILM.uv(heading(turn - angle) * FILM.reach().x * into_blot),
-            tint: shade(lightness),
+            tint: shade(lightness * if ring == 0 { 0.62 } else { 1.0 }),
         }
     });
     clear_the_host(&mut fan.mesh, terrain, &root, thickness * 0.2);

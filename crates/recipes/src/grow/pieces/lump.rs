@@ -17,7 +17,8 @@ use crate::grow::terrain::Spot;
 use crate::noise::{Chance, blend, ramp};
 
 const SPOKES: usize = 24;
-const FEWEST_FOR_A_LOBE: usize = 36;
+/// Where each lobe sits, from 0 at the lump's top to 1 at its rim.
+const LOBES: [f64; 6] = [0.5, 0.2, 0.62, 0.38, 0.7, 0.46];
 
 /// Swellings with creases between them, over all directions.
 #[derive(Clone)]
@@ -62,6 +63,8 @@ pub(super) struct Lump {
     pub(super) radius: f64,
     height: f64,
     knobs: Knobs,
+    /// The most that it carries.
+    lobes: usize,
     /// All round: the body's radius, the foot's radius, and the host's height under the foot.
     footing: Vec<DVec3>,
 }
@@ -80,7 +83,15 @@ impl Lump {
                 (0..=4).map(|part| drape.height(foot * blend(0.7, 1.0, f64::from(part) / 4.0))).fold(0.0, f64::min);
             DVec3::new(egg.min(foot * 1.15 + radius * 0.2), foot, sunk - 0.03 * terrain.scale)
         };
-        Self { root, radius, height, knobs: Knobs::new(&mut sprout.chance), footing: (0..SPOKES).map(spoke).collect() }
+        let lobes = if sprout.point.kind == Kind::Heap { LOBES.len() } else { 2 };
+        Self {
+            root,
+            radius,
+            height,
+            lobes,
+            knobs: Knobs::new(&mut sprout.chance),
+            footing: (0..SPOKES).map(spoke).collect(),
+        }
     }
 
     /// A place on it, from 0 at its top to 1 at its rim, and how much it swells there.
@@ -93,7 +104,7 @@ impl Lump {
         let (bulk, flare) = (0.8 + 0.22 * swell, ramp(0.8, 1.0, down));
         let out = blend(footing.x * sin * bulk, footing.y, flare);
         let up = blend(self.height * blend(0.14, 1.0, cos) * bulk, footing.z, flare);
-        let sag = DVec3::NEG_Y.reject_from_normalized(self.root.normal) * up.max(0.0) * 0.28;
+        let sag = DVec3::NEG_Y.reject_from_normalized(self.root.normal) * up.max(0.0) * 0.16;
         (self.root.lifted(up) + self.root.towards(angle) * out + sag, swell)
     }
 
@@ -105,13 +116,13 @@ impl Lump {
     }
 
     fn meshes(&self, triangles: usize, level: Level, mut chance: Chance) -> Vec<Vertices> {
-        let for_lobes = triangles * 11 / 20;
-        let lobes = (for_lobes / FEWEST_FOR_A_LOBE).min(4);
-        let lobes = if level == Level::Far { lobes.min(1) } else { lobes };
-        let each = (for_lobes / lobes.max(1)).min(56);
+        let for_lobes = triangles * 13 / 20;
+        let fewest = if level == Level::Near { 42 } else { 16 };
+        let lobes = (for_lobes / fewest).min(self.lobes);
+        let each = (for_lobes / lobes.max(1)).min(70);
         let (skin, first) = (Skin::new(self.radius + self.height * 0.7, &mut chance), chance.unit() * TAU);
 
-        let for_body = triangles - lobes * each;
+        let (for_body, seed) = (triangles - lobes * each, chance.unit().to_bits());
         let rings = ((for_body as f64 / 5.5).sqrt().round() as usize).max(2);
         let down = |ring: usize| if ring == 0 { 1.0 } else { 0.8 * (rings - ring) as f64 / (rings as f64 - 0.8) };
         let proportions: Vec<f64> = (0..=rings).map(|ring| libm::sin(down(ring) * PI / 2.0).sqrt()).collect();
@@ -120,8 +131,9 @@ impl Lump {
             skin.knot(at, down(ring), angle, if ring == 0 { 0.35 } else { 0.62 + 0.4 * swell })
         });
         let lobe = |number: usize| {
-            let spot = self.spot([0.62, 0.36, 0.7, 0.5][number], first + number as f64 * 2.2);
-            let radius = self.radius.min(self.height * 1.3) * chance.between(0.34, 0.48);
+            let spot = self.spot(LOBES[number], first + number as f64 * 2.4);
+            let mut chance = Chance::new(seed, "lobe", number);
+            let radius = self.radius.min(self.height * 1.3) * chance.between(0.4, 0.56);
             egg(&Spot { at: spot.lifted(-radius * 0.25), ..spot }, radius, each, false, &mut chance)
         };
         [body].into_iter().chain((0..lobes).map(lobe)).collect()
@@ -176,7 +188,11 @@ pub(super) fn mound(mut sprout: Sprout, level: Level) -> (Lump, Vec<Vertices>) {
     }
     let least = sprout.size * 0.05;
     let mut lump = Lump::new(&mut sprout, height.max(least));
-    let mesh = |lump: &Lump| lump.meshes(sprout.triangles, level, sprout.chance.clone());
+    let mesh = |lump: &Lump| {
+        let mut meshes = lump.meshes(sprout.triangles, level, sprout.chance.clone());
+        meshes.iter_mut().flat_map(|one| &mut one.mesh.positions).for_each(|at| *at = garden.terrain.confined(*at));
+        meshes
+    };
     let mut meshes = mesh(&lump);
     let Some(Limit { along, to, is_goal }) = limit(garden, &sprout) else { return (lump, meshes) };
     // Its lobes and its sag change with its height, so a few rounds are needed.

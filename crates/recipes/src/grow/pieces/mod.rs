@@ -51,6 +51,7 @@ pub(super) fn mesh(garden: &Garden, allotted: &[(Point, usize)], level: Level) -
     for (point, triangles) in &allotted {
         let (size, chance) = (garden.size(point), point.chance(garden.options.seed));
         let sprout = Sprout { garden, point, size, triangles: *triangles, chance };
+        let lump = lumps.iter().find(|lump| lump.root == point.root);
         let meshes = match point.kind {
             Kind::Film => vec![film::fan(sprout)],
             Kind::Vein => vein::veins(sprout),
@@ -60,9 +61,8 @@ pub(super) fn mesh(garden: &Garden, allotted: &[(Point, usize)], level: Level) -
                 meshes
             }
             Kind::Clot => vec![lump::clot(sprout)],
-            Kind::Bone => {
-                lumps.iter().find(|lump| lump.root == point.root).map_or(Vec::new(), |lump| bone::bones(sprout, lump))
-            }
+            Kind::Bone => lump.map(|lump| bone::long_bone(sprout, lump)).into_iter().collect(),
+            Kind::Ribs => lump.map_or(Vec::new(), |lump| bone::ribs(sprout, lump)),
             Kind::Polyp => vec![cords::polyp(sprout)],
             Kind::Rope => vec![cords::rope(sprout)],
             Kind::Thread => vec![cords::thread(sprout)],

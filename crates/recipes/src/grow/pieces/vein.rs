@@ -55,7 +55,7 @@ fn ridge(path: &[(Spot, DVec3)], width: f64, triangles: usize, chance: &mut Chan
         let (spot, share) = (path[index].0, index as f64 / (path.len() - 1) as f64);
         let normal = (spot.normal + path[(index + 1).min(path.len() - 1)].0.normal).normalize_or(spot.normal);
         let left = normal.cross(after - before).normalize_or(spot.normal.cross(path[index].1));
-        let width = width * blend(1.0, 0.15, share * share) * chance.between(0.8, 1.2);
+        let width = width * blend(1.0, 0.2, share * share * share) * chance.between(0.8, 1.2);
         let crest = if row == 0 { 0.0 } else { 1.1 };
         for (aside, rise, lightness) in [(1.0, -0.1, 0.14), (0.0, crest, 0.42), (-1.0, -0.1, 0.14)] {
             let uv = SINEW.uv(dvec2(along[row], lane + aside * 9.0));
@@ -70,13 +70,13 @@ pub(super) fn veins(mut sprout: Sprout) -> Vec<Vertices> {
     let (terrain, root, seed) = (sprout.garden.terrain, sprout.point.root, sprout.garden.options.seed);
     let chance = |purpose: &str| Chance::new(seed, purpose, sprout.point.number);
     // Of a few ways out, it takes the first that gets far, as judged at a length that no value changes.
-    let ways = [(); 5].map(|()| (root, root.towards(sprout.chance.between(-2.2, 2.2))));
+    let ways = [(); 5].map(|()| (root, root.towards(sprout.chance.between(-3.0, 3.0))));
     let start = ways.into_iter().rev().max_by_key(|&way| path(terrain, way, terrain.scale, chance("stem")).len());
     let stem = path(terrain, start.unwrap_or(ways[0]), sprout.size, chance("stem"));
-    let width = (0.012 * terrain.scale + 0.012 * sprout.size) * sprout.chance.between(0.85, 1.15);
+    let width = (0.02 * terrain.scale + 0.01 * sprout.size) * sprout.chance.between(0.85, 1.15);
 
     let for_fork = if sprout.triangles >= 32 { sprout.triangles / 3 } else { 0 };
-    let fork = stem.get(9).filter(|_| for_fork > 0).map(|&(spot, onward)| {
+    let fork = stem.get(12).filter(|_| for_fork > 0).map(|&(spot, onward)| {
         let aside = spot.normal.cross(onward) * if sprout.point.number.is_multiple_of(2) { 1.0 } else { -1.0 };
         path(terrain, (spot, (onward + aside).normalize_or(onward)), sprout.size * 0.45, chance("fork"))
     });
