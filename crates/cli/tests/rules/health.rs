@@ -23,6 +23,10 @@ pub(crate) fn trials() -> Vec<Trial> {
         mesh.positions.push(mesh.positions[0].midpoint(mesh.positions[1]));
         mesh.triangles.push([0, 8, 1]);
     });
+    // A triangle with no area, which runs along the square's left edge as the square does.
+    let mut with_sliver = square(0.0, 0.0);
+    with_sliver.positions.push([0.0, 0.5, 0.0].into());
+    with_sliver.triangles.push([0, 1, 4]);
     let card = || joined([square(0.0, 0.0), square(0.0, 0.0).flipped()]);
     let lit_from = |z: f64| part("square", square(0.0, 0.0)).attribute("NORMAL", &[[0.0, 0.0, z]; 4]);
     let dented = || edited(|mesh| mesh.positions[7] = [0.1, 0.6, 0.1].into());
@@ -44,6 +48,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         ),
         measures("flipped_faces", 0.0, of(unit().flipped())),
         measures("flipped_faces", 0.0, of(card())),
+        measures("flipped_faces", 0.0, of(with_sliver)),
         measures("faces_against_normals", 2.0, alone("", lit_from(-1.0))),
         measures("faces_against_normals", 0.0, alone("", lit_from(1.0))),
         measures("faces_against_normals", 0.0, alone("", lit_from(1.0).on_node(mirror()))),

@@ -57,6 +57,12 @@ pub fn schema() -> Value {
     root["definitions"]["Head"] = inline::<steps::Head>(generator);
     let rules: Vec<&str> = registry::all().map(|rule| rule.name.as_ref()).filter(|name| !name.contains('<')).collect();
     root["definitions"]["RuleName"] = json!({ "anyOf": [{ "enum": rules }, { "type": "string", "pattern": r"/\*$|^budget/(uv[0-9]|triangles_lod|extras\.)" }] });
+    for (owner, key) in ["", "/definitions/Class"].into_iter().flat_map(|owner| [(owner, "severity"), (owner, "help")])
+    {
+        if let Some(table) = root.pointer_mut(&format!("{owner}/properties/{key}")) {
+            table["propertyNames"] = json!({ "$ref": "#/definitions/RuleName" });
+        }
+    }
     for_toml(&mut root);
     root
 }

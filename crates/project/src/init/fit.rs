@@ -201,9 +201,9 @@ fn class(
     let on_walls = on_walls(root, models)?;
     // No class that is named for a folder has a hyphen.
     let mut subclass = |suffix: String, about: &str, paths: Vec<&str>, keys: String| {
-        notes.push(format!("class {name}-{suffix}: {} that {about}", counted(paths.len(), "model")));
+        notes.push(format!("class {name}-{suffix}: {} {about}", counted(paths.len(), "model")));
         format!(
-            "\n# These {about}.\n[class.{}]\nextends = {}\npaths = {}\norigin.reach_under = false\n{keys}",
+            "\n# Models {about}.\n[class.{}]\nextends = {}\npaths = {}\norigin.reach_under = false\n{keys}",
             key(&format!("{name}-{suffix}")),
             quoted(name),
             list(paths)
@@ -213,13 +213,11 @@ fn class(
     let hung: Vec<&str> =
         hung.iter().map(|model| model.path.as_str()).filter(|path| is_standing_class && !is_on_wall(path)).collect();
     text.extend(is_standing_class.then_some("origin.reach_under = true\n"));
-    text.extend(
-        (!hung.is_empty()).then(|| subclass("hung".into(), "hang well above their origin", hung, String::new())),
-    );
+    text.extend((!hung.is_empty()).then(|| subclass("hung".into(), "hung well above the origin", hung, String::new())));
     for (number, (millimetres, paths)) in on_walls.iter().enumerate() {
         let keys = format!("floating = {{ anchor = \"wall\", wall_m = {} }}\n", *millimetres as f64 / 1e3);
         let suffix = if number == 0 { "on-wall".into() } else { format!("on-wall-{}", number + 1) };
-        text += &subclass(suffix, "are sets whose parts each touch a wall", paths.clone(), keys);
+        text += &subclass(suffix, "with separate parts that a wall holds", paths.clone(), keys);
     }
     Ok(text)
 }

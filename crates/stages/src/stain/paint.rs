@@ -118,9 +118,13 @@ struct Pair<'a> {
 impl<'a> Pair<'a> {
     fn new(host: &'a RgbaImage, layer: &'a RgbaImage) -> Self {
         let (width, height) = (host.width().min(layer.width()), host.height().min(layer.height()));
-        let fitted = |picture: &'a RgbaImage| match picture.dimensions() == (width, height) {
-            true => Cow::Borrowed(picture),
-            false => Cow::Owned(imageops::resize(picture, width, height, imageops::Triangle)),
+        let fitted = |picture: &'a RgbaImage| match picture.dimensions() {
+            size if size == (width, height) => Cow::Borrowed(picture),
+            // Whole boxes of pixels keep each cell's mean, where a filter would blur its neighbours into it.
+            (across, down) if across % width == 0 && down % height == 0 => {
+                Cow::Owned(imageops::thumbnail(picture, width, height))
+            }
+            _ => Cow::Owned(imageops::resize(picture, width, height, imageops::Triangle)),
         };
         let side = 1 << (width.max(height) / 8).clamp(1, CELL).ilog2();
         Self {

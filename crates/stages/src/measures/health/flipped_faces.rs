@@ -17,5 +17,7 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
     let flipped = subject
         .edges()
         .flat_map(|(part, edges)| edges.flipped_triangles().into_iter().map(move |index| (part, index as usize)));
+    // A triangle with no area faces no way.
+    let flipped = flipped.filter(|(part, index)| !faults::is_degenerate(&part.mesh.triangle(*index)));
     Ok(Some(faults::triangles(subject, flipped)))
 }
