@@ -233,11 +233,11 @@ impl<'a> Pair<'a> {
             return share(close.len()) >= 0.5 || agrees_finely(0.9) || follows_tones();
         }
         // Encoding takes grain away. Only a stranger has as much, and none of it the host's.
-        let has_own_grain = grains.iter().all(|grain| grain.correlation < 0.25)
-            && grains.iter().any(|grain| grain.strength.1 > 0.7 * grain.strength.0);
+        let has_own_grain = grains.iter().take(2).all(|grain| grain.correlation < 0.25)
+            && grains.iter().take(2).any(|grain| grain.strength.1 > 0.7 * grain.strength.0);
         // Resizing smears strong lines into faint steps, and JPEG leaves only the coarser grain.
         !has_own_grain
-            && (agrees_finely(if self.is_resized { 0.9 } else { 0.4 })
+            && (agrees_finely(if self.is_resized { 0.6 } else { 0.4 })
                 || (share(amid_close) >= 0.1 && grains.iter().any(|grain| grain.agrees_above(0.3)))
                 || follows_tones())
     }
