@@ -26,7 +26,7 @@ fn host(boxes: &[([f64; 3], [f64; 3])]) -> Model {
     boxes.iter().for_each(|&(middle, size)| all.append(&shapes::cuboid(middle.into(), size.into())));
     let mesh = writer.mesh("host", [(&all.into(), None)]);
     writer.node("host", Some(mesh), None);
-    read(vec![File::new("host.glb".into(), writer.finish())])
+    read(vec![File::new("host.glb", writer.finish())])
 }
 
 fn wall() -> Model {
@@ -71,7 +71,7 @@ proptest! {
 
     #[test]
     fn a_bigger_value_keeps_every_point(
-        seed in 0_u64..1000, form in 0_usize..3, low in 1..100, step in 1..100, budget in 1700_usize..2700, few in 1..30,
+        seed in 0_u64..1000, form in 0_usize..3, low in 1_i32..100, step in 1_i32..100, budget in 1700_usize..2700, few in 1..30,
     ) {
         let (host, form) = [(wall(), "wall"), (doorway(), "doorway"), (doorway(), "thing")].into_iter().nth(form).unwrap();
         let options = options(json!({ "seed": seed, "form": form, "mounds": { "count": few } }));
