@@ -32,7 +32,7 @@ fn claim(kind: Kind, is_choke: bool) -> f64 {
     match kind {
         Kind::Trunk => 14.0,
         Kind::Clot | Kind::Web if is_choke => 9.0,
-        Kind::Heap if is_choke => 2.0,
+        Kind::Heap | Kind::Mound if is_choke => 2.0,
         Kind::Heap | Kind::Vein => 1.3,
         _ => 1.0,
     }

@@ -24,19 +24,24 @@ fn turned(sprout: &mut Sprout, rows: &[[f64; 4]], radius: f64, axis: impl Fn(f64
         sides,
         tint: shade(lightness),
     };
-    cord(&rows.iter().zip(sides).map(station).collect::<Vec<_>>(), sinew(DVec3::X), &mut sprout.chance)
+    let across = (axis(1.0) - axis(0.0)).cross(DVec3::Y).normalize_or(DVec3::X);
+    cord(&rows.iter().zip(sides).map(station).collect::<Vec<_>>(), sinew(across), &mut sprout.chance)
 }
 
 pub(super) fn polyp(mut sprout: Sprout) -> Vertices {
     const ROWS: [[f64; 4]; 5] = [
-        [-0.06, 0.9, 0.7, 0.2],
-        [0.42, 0.32, 0.6, 0.4],
+        [-0.06, 0.6, 0.7, 0.2],
+        [0.45, 0.36, 0.6, 0.4],
         [0.62, 1.0, 1.0, 0.8],
         [0.86, 0.85, 1.0, 1.0],
         [1.0, 0.0, 0.0, 0.55],
     ];
     let (root, height) = (sprout.point.root, sprout.size);
-    let lean = root.towards(sprout.chance.unit() * TAU) * sprout.chance.between(0.15, 0.45);
+    // It nods towards the open air. Upright, it reads as a chess pawn.
+    let room = |way: &DVec3| sprout.garden.terrain.free_run(root.lifted(height * 0.8), *way, height);
+    let ways = [(); 4].map(|()| root.towards(sprout.chance.unit() * TAU));
+    let way = ways.into_iter().max_by(|a, b| room(a).total_cmp(&room(b))).unwrap_or(DVec3::X);
+    let lean = way * sprout.chance.between(0.45, 0.8) - DVec3::Y * 0.15;
     turned(&mut sprout, &ROWS, height * 0.22, |share| root.at + (DVec3::Y * share + lean * share * share) * height)
 }
 
