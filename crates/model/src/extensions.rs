@@ -8,6 +8,10 @@ pub(crate) const LOD: &str = "MSFT_lod";
 pub(crate) const TRANSFORM: &str = "KHR_texture_transform";
 pub(crate) const BASISU: &str = "KHR_texture_basisu";
 pub(crate) const WEBP: &str = "EXT_texture_webp";
+pub(crate) const AVIF: &str = "EXT_texture_avif";
+pub(crate) const DDS: &str = "MSFT_texture_dds";
+pub(crate) const IOR: &str = "KHR_materials_ior";
+pub(crate) const POINTER: &str = "KHR_animation_pointer";
 pub const LIGHTS: &str = "KHR_lights_punctual";
 pub const VARIANTS: &str = "KHR_materials_variants";
 
@@ -21,9 +25,9 @@ pub const KNOWN: &[&str] = &[
     "EXT_mesh_manifold",
     MESHOPT[1],
     "EXT_structural_metadata",
-    "EXT_texture_avif",
+    AVIF,
     WEBP,
-    "KHR_animation_pointer",
+    POINTER,
     DRACO,
     "KHR_gaussian_splatting",
     "KHR_interactivity",
@@ -33,7 +37,7 @@ pub const KNOWN: &[&str] = &[
     "KHR_materials_diffuse_transmission",
     "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
+    IOR,
     "KHR_materials_iridescence",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_sheen",
@@ -52,5 +56,5 @@ pub const KNOWN: &[&str] = &[
     "KHR_xmp",
     "KHR_xmp_json_ld",
     LOD,
-    "MSFT_texture_dds",
+    DDS,
 ];

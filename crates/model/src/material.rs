@@ -96,11 +96,15 @@ impl Material {
     }
 }
 
+/// No extension nests a slot this far down, and each slot keeps a copy of its pointer.
+const LONGEST_POINTER: usize = 256;
+
 /// By convention a slot's key ends in `Texture`, which finds those of extensions not yet written.
 fn find_bindings(object: &Value, root: &Value, pointer: &str, found: &mut Vec<Binding>) {
     for (key, value) in object.entries().filter(|(key, value)| *key != "extras" && value.is_object()) {
         let pointer = format!("{pointer}/{}", escape(key));
         match value.whole("index").and_then(|index| root.list("textures").get(index)) {
+            _ if pointer.len() > LONGEST_POINTER => {}
             Some(texture) if key.ends_with("Texture") => found.push(binding(key, pointer, value, texture, root)),
             _ => find_bindings(value, root, &pointer, found),
         }
@@ -108,7 +112,8 @@ fn find_bindings(object: &Value, root: &Value, pointer: &str, found: &mut Vec<Bi
 }
 
 fn binding(slot: &str, pointer: String, info: &Value, texture: &Value, root: &Value) -> Binding {
-    let sources = texture["extensions"].entries().map(|(_, extension)| extension).chain([texture]);
+    let encodings = [extensions::AVIF, extensions::WEBP, extensions::BASISU, extensions::DDS];
+    let sources = encodings.into_iter().filter_map(|name| texture.extension(name)).chain([texture]);
     let pictures = sources.filter_map(|source| source.whole("source")).filter(|&n| n < root.list("images").len());
     let sampler = texture.whole("sampler").map(|index| &root["samplers"][index]);
     let sampler: gltf::json::texture::Sampler =

@@ -1,5 +1,7 @@
 //! Typed arrays in any layout. The `gltf` crate's own reader misreads quantized data, so this one stands in.
 
+use std::sync::OnceLock;
+
 use geometry::DVec4;
 use gltf::json::accessor::{ComponentType, Type};
 use serde_json::Value;
@@ -117,6 +119,8 @@ pub struct Accessor {
     pub(crate) rounding: Option<f64>,
     /// A sparse accessor's indices, as written.
     pub(crate) sparse_indices: Vec<u32>,
+    /// Kept because finding it reads every element, and each placed copy of a mesh asks.
+    spread_step: OnceLock<f64>,
 }
 
 impl Accessor {
@@ -136,7 +140,7 @@ impl Accessor {
             None => Data::Zeros,
         };
         let rounding = view.and_then(|view| view.rounding);
-        let mut accessor = Self { layout, count, data, rounding, sparse_indices: Vec::new() };
+        let mut accessor = Self { layout, count, data, rounding, sparse_indices: Vec::new(), spread_step: OnceLock::new() };
         if accessor.broken().is_none() {
             allowance.spend(count, layout.packed_stride())?;
             if let Some(sparse) = json.get("sparse") {
@@ -231,13 +235,13 @@ impl Accessor {
     pub(crate) fn step(&self) -> f64 {
         match self.layout.component {
             ComponentType::F32 => self.rounding.unwrap_or(0.0),
-            ComponentType::I16 | ComponentType::U16 if self.layout.normalized => self.spread_step(),
+            ComponentType::I16 | ComponentType::U16 if self.layout.normalized => *self.spread_step.get_or_init(|| self.find_spread_step()),
             _ => 1.0 / self.layout.unit(),
         }
     }
 
     /// Quantizers spread fewer bits over the 16, and keep 14 unless told otherwise.
-    fn spread_step(&self) -> f64 {
+    fn find_spread_step(&self) -> f64 {
         let unit = self.layout.unit();
         let mut seen = std::collections::BTreeSet::new();
         (0..self.layout.width()).for_each(|component| self.scan(component, |raw| _ = seen.insert(raw.abs() as u32)));

@@ -1,6 +1,6 @@
 //! `KHR_draco_mesh_compression`, which packs a primitive and leaves its accessors with no buffer view.
 
-use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex};
+use draco_core::{DataType, DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder, PointAttribute, PointIndex};
 use geometry::{Bounds, DVec3};
 use gltf::json::accessor::{ComponentType, Type};
 use serde_json::Value;
@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::accessor::{Data, Layout};
 use super::{Bytes, View};
 use crate::limits::Allowance;
-use crate::{Accessor, Json, Limits, Problem, extensions};
+use crate::{Accessor, Fault, Json, Limits, Problem, extensions};
 
 pub(super) fn decode_all(
     json: &Value,
@@ -43,10 +43,22 @@ pub(super) fn decode_all(
                 }
                 continue;
             };
-            let decoded = decode(&view.bytes, limits, allowance).map_err(|error| broken(&error))?;
+            let decoded = decode(&view.bytes, limits, allowance).map_err(|error| match error.kind() {
+                ErrorKind::LimitExceeded => {
+                    let message = "its Draco data unpacks past what `limits.triangles` or `limits.decoded_size` allows";
+                    Problem { fault: Fault::TooLarge, message: message.into(), ..broken(&error) }
+                }
+                _ => broken(&error),
+            })?;
+            if !primitive.has("indices") && !decoded.faces().iter().flatten().zip(0..).all(|(point, n)| point.0 == n) {
+                return Err(broken(&"it holds indices, and the primitive has no accessor for them"));
+            }
             allowance.spend(decoded.num_faces() + decoded.num_points(), 12)?;
             for (index, id) in waiting {
                 let Some(accessor) = &mut accessors[index] else { continue };
+                // The accessor's own count has been paid for, but the stream may hold far more, and is searched.
+                allowance.spend(decoded.num_points().saturating_sub(accessor.count), 4 * accessor.layout.width())?;
+                allowance.spend(view.bytes.len(), 4)?;
                 match id {
                     Some(id) => fill_attribute(accessor, &decoded, id, &view.bytes).map_err(|cause| broken(&cause))?,
                     None => fill_indices(accessor, &decoded),

@@ -10,6 +10,8 @@ mod meshopt;
 pub(crate) mod text;
 pub(crate) mod uri;
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 pub(crate) use self::bytes::Bytes;
@@ -43,6 +45,7 @@ pub(crate) struct Document {
     pub(crate) pictures: Vec<Picture>,
     /// A buffer's file could not be had, and the log says why.
     pub(crate) lacks_a_buffer: bool,
+    extensions_used: BTreeSet<String>,
 }
 
 impl Document {
@@ -91,7 +94,8 @@ impl Document {
             within(picture.longest_side().unwrap_or(0).into(), files.limits.picture_size, "picture_size", &what)?;
             pictures.push(picture);
         }
-        Ok(Self { json, accessors, pictures, lacks_a_buffer })
+        let extensions_used = json.list("extensionsUsed").iter().filter_map(Value::as_str).map(Into::into).collect();
+        Ok(Self { json, accessors, pictures, lacks_a_buffer, extensions_used })
     }
 
     pub(crate) fn accessor(&self, index: Option<usize>) -> Option<&Accessor> {
@@ -99,7 +103,7 @@ impl Document {
     }
 
     pub(crate) fn uses(&self, extension: &str) -> bool {
-        self.json.list("extensionsUsed").iter().any(|name| name == extension)
+        self.extensions_used.contains(extension)
     }
 }
 

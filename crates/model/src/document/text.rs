@@ -22,7 +22,9 @@ pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
 
 pub(crate) fn parse(bytes: &[u8], limits: &Limits, log: &mut Log) -> Result<Value, Problem> {
     let text = decode(bytes, log);
-    within(depth(text.as_bytes()), limits.json_depth, "json_depth", "levels of nested JSON")?;
+    let (depth, memory) = survey(text.as_bytes());
+    within(depth, limits.json_depth, "json_depth", "levels of nested JSON")?;
+    within(memory, limits.decoded_size, "decoded_size", "bytes or so of parsed JSON")?;
     // Some exporters pad the JSON chunk with zeros, where spaces belong.
     let unpadded = text.trim_end_matches('\0');
     if unpadded.len() < text.len() {
@@ -78,15 +80,22 @@ fn decode<'a>(bytes: &'a [u8], log: &mut Log) -> Cow<'a, str> {
     }
 }
 
-fn depth(text: &[u8]) -> u64 {
-    let (mut depth, mut deepest) = (0_u64, 0);
+/// How deep the text nests, and about how much memory it takes once parsed, which can be 100 times its length.
+fn survey(text: &[u8]) -> (u64, u64) {
+    // The least that `serde_json` allocates for an object and for a list, and what each further member takes.
+    const OBJECT: u64 = 640;
+    const LIST: u64 = 128;
+    const MEMBER: u64 = size_of::<Value>() as u64;
+    let (mut depth, mut deepest, mut memory) = (0_u64, 0, 0);
     let mut bytes = text.iter();
     while let Some(byte) = bytes.next() {
         match byte {
             b'{' | b'[' => {
                 depth += 1;
                 deepest = deepest.max(depth);
+                memory += if *byte == b'{' { OBJECT } else { LIST };
             }
+            b',' => memory += MEMBER,
             b'}' | b']' => depth = depth.saturating_sub(1),
             b'"' => {
                 while bytes.find(|&&byte| byte == b'"' || byte == b'\\') == Some(&b'\\') {
@@ -96,7 +105,7 @@ fn depth(text: &[u8]) -> u64 {
             _ => {}
         }
     }
-    deepest
+    (deepest, memory)
 }
 
 /// JSON allows numbers past `f64` and half a surrogate pair, and `serde_json` does not.

@@ -97,14 +97,23 @@ fn big(bytes: &[u8], at: usize) -> Option<u32> {
 }
 
 fn common_header(bytes: &[u8], codec: ImageFormat) -> Result<Header, String> {
-    let decoder =
-        ImageReader::with_format(Cursor::new(bytes), codec).into_decoder().map_err(|error| error.to_string())?;
+    let (mut reader, mut limits) = (ImageReader::with_format(Cursor::new(bytes), codec), image::Limits::default());
+    // Room for a row and the metadata. A PNG's colour profile is inflated here, and is skipped if it does not fit.
+    limits.max_alloc = Some((2 << 20) + 4 * bytes.len() as u64);
+    reader.limits(limits);
+    let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
     let (width, height) = decoder.dimensions();
     Ok(Header { width, height, may_have_alpha: decoder.color_type().has_alpha(), gpu_bits: 32 })
 }
 
 fn ktx2_header(bytes: &[u8]) -> Result<Header, String> {
-    let header = ktx2::Reader::new(bytes).map_err(|error| error.to_string())?.header();
+    let reader = ktx2::Reader::new(bytes).map_err(|error| error.to_string())?;
+    let header = reader.header();
+    // The transcoder allocates what a level claims to inflate to. No Basis format has more than 16 bytes a block.
+    let blocks = u64::from(header.pixel_width.div_ceil(4)) * u64::from(header.pixel_height.div_ceil(4));
+    if header.format.is_none() && reader.levels().any(|level| level.uncompressed_byte_length / 16 > blocks) {
+        return Err("a level is longer than one flat picture of its size can be".into());
+    }
     // ETC1S with one sample has no alpha, and becomes a 4-bit format. The rest become 8-bit ones.
     let is_etc1s = header.supercompression_scheme == Some(ktx2::SupercompressionScheme::BasisLZ);
     let is_opaque = is_etc1s && header.index.dfd_byte_length == 44;

@@ -5,6 +5,7 @@ mod header;
 use std::io::Cursor;
 use std::sync::OnceLock;
 
+use basisu::{DecodeFlags, SourceFormat, TargetFormat};
 use image::{ImageReader, RgbaImage};
 use serde_json::Value;
 
@@ -82,9 +83,13 @@ impl Picture {
         if format != Format::Ktx2 {
             return Err(format!("the pixels of {} pictures are not read", format.name()));
         }
-        let pixels = basisu::Transcoder::new(bytes)
-            .and_then(|texture| texture.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE))
-            .map_err(|error| format!("it is not sound Basis Universal data ({error:?})"))?;
+        let unsound = |error| format!("it is not sound Basis Universal data ({error:?})");
+        let texture = basisu::Transcoder::new(bytes).map_err(unsound)?;
+        // glTF allows no other kind, and the others allocate what their streams claim.
+        if !matches!(texture.source_format(), SourceFormat::Etc1s | SourceFormat::UastcLdr) {
+            return Err("it is neither ETC1S nor UASTC".into());
+        }
+        let pixels = texture.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(unsound)?;
         RgbaImage::from_raw(header.width, header.height, pixels).ok_or_else(|| "it holds too few pixels".into())
     }
 }

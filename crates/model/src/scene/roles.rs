@@ -78,57 +78,62 @@ impl Names {
         }
     }
 
-    fn level(&self, name: &str) -> Option<(u32, Object)> {
+    /// The level that a name gives, if any, and the name of its object.
+    fn level(&self, name: &str) -> Option<(u32, String)> {
         let numbered = || {
             let groups = self.level.is_match(name).then(|| self.level.captures(name))??;
             Some((groups.get(1)?.as_str().parse().ok()?, groups.get(0)?))
         };
         let named = |level, pattern: &Regex| pattern.find(name).map(|found| (level, found));
         let (level, found) = numbered().or_else(|| named(0, &self.near)).or_else(|| named(1, &self.far))?;
-        Some((level, Object::Named([&name[..found.start()], &name[found.end()..]].concat().to_lowercase())))
+        Some((level, [&name[..found.start()], &name[found.end()..]].concat().to_lowercase()))
     }
 }
 
 /// What the levels of one thing have in common.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Object {
-    Named(String),
+    /// By the first node with the name, so that the nodes under it need no copy of a name of any length.
+    Named(usize),
     Lod(usize),
 }
 
 pub(super) fn assign(graph: &mut Graph, root: &Value, names: &Names) {
     let order: Vec<usize> = graph.order.iter().copied().filter(|&node| graph.nodes[node].in_scene).collect();
     let mut levels: Vec<Option<(u32, Object)>> = vec![None; graph.nodes.len()];
+    let mut objects: BTreeMap<String, Object> = BTreeMap::new();
+    let is_bare = |mesh: &Value| mesh.list("primitives").iter().all(|primitive| !primitive.has("material"));
+    let bare_meshes: Vec<bool> = root.list("meshes").iter().map(is_bare).collect();
     for &index in &order {
         let node = &graph.nodes[index];
         let (own_role, rest) = names.role(Names::stem(&node.name));
-        let own_level =
-            graph.lods[index].map(|(level, finest)| (level, Object::Lod(finest))).or_else(|| names.level(rest));
+        let own_level = graph.lods[index].map(|(level, finest)| (level, Object::Lod(finest))).or_else(|| {
+            names.level(rest).map(|(level, name)| (level, *objects.entry(name).or_insert(Object::Named(index))))
+        });
         let role = match own_role {
             Some(role) => role,
-            None if is_bone_shape(node, root) => Role::Helper,
+            None if is_bone_shape(node, root, &bare_meshes) => Role::Helper,
             None if own_level.is_some() => Role::Drawn,
             None => node.parent.map_or(Role::Drawn, |parent| graph.nodes[parent].role),
         };
-        levels[index] = own_level.or_else(|| node.parent.and_then(|parent| levels[parent].clone()));
+        levels[index] = own_level.or_else(|| node.parent.and_then(|parent| levels[parent]));
         let inherits_convex = || node.parent.is_some_and(|parent| graph.nodes[parent].is_convex);
         let is_convex = role.is_solid()
             && own_role.map_or_else(inherits_convex, |_| names.convex.is_match(Names::stem(&node.name)));
         (graph.nodes[index].role, graph.nodes[index].is_convex) = (role, is_convex);
     }
     if levels.iter().any(Option::is_some) {
-        add_plain_finest(&graph.nodes, &order, root, names, &mut levels);
+        add_plain_finest(&graph.nodes, &order, root, names, &objects, &mut levels);
         choose_levels(&mut graph.nodes, &levels);
     }
 }
 
 /// Blender's importer gives every bone this shape, and it is then exported by mistake.
-fn is_bone_shape(node: &Node, root: &Value) -> bool {
-    let bare = |mesh: usize| root["meshes"][mesh].list("primitives").iter().all(|primitive| !primitive.has("material"));
+fn is_bone_shape(node: &Node, root: &Value, bare_meshes: &[bool]) -> bool {
     Names::stem(&node.name).eq_ignore_ascii_case("Icosphere")
         && node.skin.is_none()
         && !root.list("skins").is_empty()
-        && node.mesh.is_some_and(bare)
+        && node.mesh.is_some_and(|mesh| bare_meshes[mesh])
 }
 
 /// `Body` beside `Body_LOD1` is its level 0.
@@ -137,10 +142,11 @@ fn add_plain_finest(
     order: &[usize],
     root: &Value,
     names: &Names,
+    objects: &BTreeMap<String, Object>,
     levels: &mut [Option<(u32, Object)>],
 ) {
     let coarse: BTreeSet<Object> =
-        levels.iter().flatten().filter(|(level, _)| *level > 0).map(|(_, object)| object.clone()).collect();
+        levels.iter().flatten().filter(|(level, _)| *level > 0).map(|(_, object)| *object).collect();
     // A group that holds the levels, or a bone, may share the name. Its other children are no level of it.
     let mut is_frame = vec![false; nodes.len()];
     root.list("skins").iter().flat_map(|skin| skin.indices("joints")).for_each(|joint| is_frame[joint] = true);
@@ -151,10 +157,10 @@ fn add_plain_finest(
     }
     for &index in order {
         if levels[index].is_none() {
-            let object = Object::Named(names.role(Names::stem(&nodes[index].name)).1.to_lowercase());
+            let object = objects.get(&names.role(Names::stem(&nodes[index].name)).1.to_lowercase());
             let inherited =
-                || nodes[index].parent.filter(|&parent| !is_frame[parent]).and_then(|parent| levels[parent].clone());
-            levels[index] = if coarse.contains(&object) { Some((0, object)) } else { inherited() };
+                || nodes[index].parent.filter(|&parent| !is_frame[parent]).and_then(|parent| levels[parent]);
+            levels[index] = object.filter(|object| coarse.contains(object)).map(|&object| (0, object)).or_else(inherited);
         }
     }
 }

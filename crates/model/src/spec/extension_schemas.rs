@@ -2,9 +2,9 @@
 
 use super::schema::Kind::{self, *};
 use super::schema::{
-    ANY, NORMAL_SLOT, NOT_NEGATIVE, OBJECT, OFFSET, ONE_OR_MORE, POSITIVE, SLOT, SOURCE, Schema, UNIT, UV_SET, VIEW,
+    ANY, NORMAL_SLOT, NOT_NEGATIVE, OBJECT, OFFSET, ONE_OR_MORE, POSITIVE, SLOT, SOURCE, Schema, Span, UNIT, UV_SET, VIEW,
 };
-use crate::extensions::{BASISU, DRACO, INSTANCING, LIGHTS, LOD, MESHOPT, TRANSFORM, VARIANTS, WEBP};
+use crate::extensions::{BASISU, DRACO, INSTANCING, IOR, LIGHTS, LOD, MESHOPT, POINTER, TRANSFORM, VARIANTS, WEBP};
 
 pub(super) struct Extension {
     pub(super) name: &'static str,
@@ -30,6 +30,8 @@ const fn material(name: &'static str, properties: Properties) -> Extension {
 
 const SHARE: Kind = Number(UNIT);
 const AMOUNT: Kind = Number(NOT_NEGATIVE);
+/// Exporters write a right angle as a 32-bit float, which is a little more than one.
+const CONE: Kind = Number(Span { least: 0.0, most: std::f64::consts::FRAC_PI_2 + 1e-6 });
 const COLOR: Kind = Numbers(&[3], UNIT);
 
 const PACKED_VIEW: Properties = &[
@@ -51,7 +53,7 @@ const LIGHT: Schema = Schema {
         ("color", COLOR),
         ("intensity", AMOUNT),
         ("range", Number(POSITIVE)),
-        ("spot", Object(&Schema { properties: &[("innerConeAngle", AMOUNT), ("outerConeAngle", AMOUNT)], ..OBJECT })),
+        ("spot", Object(&Schema { properties: &[("innerConeAngle", CONE), ("outerConeAngle", CONE)], ..OBJECT })),
     ],
     ..OBJECT
 };
@@ -76,6 +78,7 @@ pub(super) static ALL: &[Extension] = &[
     on("node", INSTANCING, &["attributes"], &[("attributes", Attributes)]),
     on("node", LOD, &[], &[("ids", Indices("/nodes"))]),
     on("material", LOD, &[], &[("ids", Indices("/materials"))]),
+    on("target", POINTER, &["pointer"], &[("pointer", Text)]),
     on("texture", BASISU, &[], &[SOURCE]),
     on("texture", WEBP, &[], &[SOURCE]),
     on("root", LIGHTS, &["lights"], &[("lights", Objects(&LIGHT))]),
@@ -104,7 +107,7 @@ pub(super) static ALL: &[Extension] = &[
     ),
     material("KHR_materials_dispersion", &[("dispersion", AMOUNT)]),
     material("KHR_materials_emissive_strength", &[("emissiveStrength", AMOUNT)]),
-    material("KHR_materials_ior", &[("ior", AMOUNT)]),
+    material(IOR, &[("ior", AMOUNT)]),
     material(
         "KHR_materials_iridescence",
         &[

@@ -10,7 +10,7 @@ use super::attributes::{SETS, semantic};
 use super::usage::Purpose;
 use crate::document::accessor::Layout;
 use crate::json::escape;
-use crate::{Json, Material};
+use crate::{Json, Material, extensions};
 
 codes! {
     fix: "In Blender, give the mesh each UV map that its material uses, and export again with Data > Mesh > UVs, Normals and Tangents ticked.";
@@ -83,7 +83,8 @@ impl Checker<'_> {
                     let vertices = self.attributes(&primitive["attributes"], at);
                     self.indices(primitive, vertices, at);
                     self.targets(primitive, at);
-                    if let Some(material) = primitive.whole("material") {
+                    let variants = primitive["extensions"][extensions::VARIANTS].list("mappings");
+                    for material in variants.iter().chain([primitive]).filter_map(|user| user.whole("material")) {
                         self.material_needs(&needs[material], &primitive["attributes"], at);
                     }
                 }

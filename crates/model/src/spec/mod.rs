@@ -3,6 +3,7 @@
 mod accessors;
 mod animations;
 mod attributes;
+mod extension_rules;
 mod extension_schemas;
 mod meshes;
 mod nodes;
@@ -49,6 +50,7 @@ pub fn codes() -> impl Iterator<Item = &'static Code> {
         skins::CODES,
         animations::CODES,
         pictures::CODES,
+        extension_rules::CODES,
     ]
     .into_iter()
     .flatten()
@@ -92,5 +94,6 @@ pub(crate) fn check(document: &Document, allowance: &mut Allowance, log: &mut Lo
     checker.nodes(&tree);
     checker.skins(&tree)?;
     checker.animations();
+    checker.extension_rules();
     Ok(tree)
 }

@@ -24,8 +24,8 @@ codes! {
 const EXTENDED: [(Format, &str); 4] = [
     (Format::WebP, extensions::WEBP),
     (Format::Ktx2, extensions::BASISU),
-    (Format::Avif, "EXT_texture_avif"),
-    (Format::Dds, "MSFT_texture_dds"),
+    (Format::Avif, extensions::AVIF),
+    (Format::Dds, extensions::DDS),
 ];
 
 impl Checker<'_> {
@@ -106,10 +106,8 @@ impl Checker<'_> {
 
     fn source(&mut self, texture: usize, owner: &Value, allowed: &[Format]) {
         let Some(source) = owner.whole("source") else { return };
-        let declared = self.root["images"][source].text("mimeType").map(str::to_owned);
-        let Some(media_type) = declared.or(self.document.pictures[source].format.map(Format::media_type)) else {
-            return;
-        };
+        let actual = self.document.pictures[source].format.map(Format::media_type);
+        let Some(media_type) = self.root["images"][source].text("mimeType").or(actual.as_deref()) else { return };
         if !allowed.iter().any(|format| format.media_type() == media_type) {
             breach!(
                 self.log,

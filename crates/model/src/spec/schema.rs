@@ -133,6 +133,7 @@ const CHANNEL: Schema = Schema {
 };
 
 const TARGET: Schema = Schema {
+    name: "target",
     required: &["path"],
     properties: &[
         ("node", Index("/nodes")),
