@@ -140,7 +140,8 @@ impl Accessor {
             None => Data::Zeros,
         };
         let rounding = view.and_then(|view| view.rounding);
-        let mut accessor = Self { layout, count, data, rounding, sparse_indices: Vec::new(), spread_step: OnceLock::new() };
+        let mut accessor =
+            Self { layout, count, data, rounding, sparse_indices: Vec::new(), spread_step: OnceLock::new() };
         if accessor.broken().is_none() {
             allowance.spend(count, layout.packed_stride())?;
             if let Some(sparse) = json.get("sparse") {
@@ -235,7 +236,9 @@ impl Accessor {
     pub(crate) fn step(&self) -> f64 {
         match self.layout.component {
             ComponentType::F32 => self.rounding.unwrap_or(0.0),
-            ComponentType::I16 | ComponentType::U16 if self.layout.normalized => *self.spread_step.get_or_init(|| self.find_spread_step()),
+            ComponentType::I16 | ComponentType::U16 if self.layout.normalized => {
+                *self.spread_step.get_or_init(|| self.find_spread_step())
+            }
             _ => 1.0 / self.layout.unit(),
         }
     }

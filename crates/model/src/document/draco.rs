@@ -92,7 +92,8 @@ fn fill_indices(accessor: &mut Accessor, mesh: &Mesh) {
 }
 
 fn fill_attribute(accessor: &mut Accessor, mesh: &Mesh, id: &Value, stream: &[u8]) -> Result<(), &'static str> {
-    let attribute = id.as_u64().and_then(|id| mesh.attribute_by_unique_id(u32::try_from(id).ok()?));
+    let id = id.as_f64().filter(|&id| f64::from(id as u32) == id);
+    let attribute = id.and_then(|id| mesh.attribute_by_unique_id(id as u32));
     let attribute = attribute.filter(|_| mesh.num_points() > 0).ok_or("it lacks an attribute that it lists")?;
     if usize::from(attribute.num_components()) != accessor.layout.width() {
         return Err("an attribute has another number of components than its accessor");

@@ -112,6 +112,7 @@ fn compression(object: &Value) -> Option<&Value> {
 }
 
 fn buffer_bytes(index: usize, buffer: &Value, content: Content, chunks: &Chunks, log: &mut Log) -> Option<Bytes> {
+    let label = if let Content::File(file) = &content { file.path.clone() } else { format!("buffer {index}") };
     let bytes = match content {
         Content::Inline { bytes, media_type } => {
             if !["application/octet-stream", "application/gltf-buffer"].contains(&media_type.as_str()) {
@@ -134,7 +135,14 @@ fn buffer_bytes(index: usize, buffer: &Value, content: Content, chunks: &Chunks,
         _ => return None,
     };
     if let Some(declared) = buffer.whole("byteLength").filter(|&declared| declared > bytes.len()) {
-        breach!(log, BUFFER_BYTE_LENGTH_MISMATCH, "/buffers/{index}", "it has {} of its {declared} bytes", bytes.len());
+        let cause = "it is cut short, or is from another export";
+        breach!(
+            log,
+            BUFFER_BYTE_LENGTH_MISMATCH,
+            "/buffers/{index}",
+            "{label} has {} of its {declared} bytes: {cause}",
+            bytes.len()
+        );
     }
     Some(bytes)
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Primitive;
 use crate::document::Document;
-use crate::{Accessor, Json, Problem};
+use crate::{Accessor, Json, Problem, extensions};
 
 /// What every placement of a mesh shares.
 pub(super) struct Topology {
@@ -76,6 +76,10 @@ pub(super) fn sources(document: &Document, mesh: usize) -> Result<Vec<Source<'_>
             if indices.is_some_and(|indices| indices.layout.component == ComponentType::F32) {
                 return Err(invalid("indices"));
             }
+            // Draco gives a list of triangles, even for a primitive that was a strip.
+            let is_unpacked = json.extension(extensions::DRACO).is_some()
+                && indices.is_some_and(|indices| indices.rounding.is_some());
+            let mode = if is_unpacked { TRIANGLES } else { mode };
             sources.push(Source { index, json, mode, positions, indices });
         }
     }

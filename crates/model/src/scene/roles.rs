@@ -157,10 +157,13 @@ fn add_plain_finest(
     }
     for &index in order {
         if levels[index].is_none() {
-            let object = objects.get(&names.role(Names::stem(&nodes[index].name)).1.to_lowercase());
+            // `Body-col` is the finest of both `Body-col_LOD1` and `Body_LOD1`.
+            let stem = Names::stem(&nodes[index].name);
+            let object = [stem, names.role(stem).1].into_iter().find_map(|name| objects.get(&name.to_lowercase()));
             let inherited =
                 || nodes[index].parent.filter(|&parent| !is_frame[parent]).and_then(|parent| levels[parent]);
-            levels[index] = object.filter(|object| coarse.contains(object)).map(|&object| (0, object)).or_else(inherited);
+            levels[index] =
+                object.filter(|object| coarse.contains(object)).map(|&object| (0, object)).or_else(inherited);
         }
     }
 }

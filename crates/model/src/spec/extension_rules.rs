@@ -55,7 +55,12 @@ impl Checker<'_> {
                 let (mappings, mut seen) = (primitive["extensions"][VARIANTS].list("mappings"), BTreeSet::new());
                 for variant in mappings.iter().flat_map(|one| one.indices("variants")).filter(|&n| !seen.insert(n)) {
                     let at = format_args!("/meshes/{m}/primitives/{p}/extensions/{VARIANTS}/mappings");
-                    breach!(self.log, KHR_MATERIALS_VARIANTS_NON_UNIQUE_VARIANT, "{at}", "variant {variant} is mapped twice");
+                    breach!(
+                        self.log,
+                        KHR_MATERIALS_VARIANTS_NON_UNIQUE_VARIANT,
+                        "{at}",
+                        "variant {variant} is mapped twice"
+                    );
                 }
             }
         }
@@ -67,10 +72,20 @@ impl Checker<'_> {
             for (c, target) in targets.filter(|(_, target)| target.extension(POINTER).is_some()) {
                 let at = format_args!("/animations/{a}/channels/{c}/target");
                 if target.has("node") {
-                    breach!(self.log, KHR_ANIMATION_POINTER_ANIMATION_CHANNEL_TARGET_NODE, "{at}", "it names a node too");
+                    breach!(
+                        self.log,
+                        KHR_ANIMATION_POINTER_ANIMATION_CHANNEL_TARGET_NODE,
+                        "{at}",
+                        "it names a node too"
+                    );
                 }
                 if target["path"] != "pointer" {
-                    breach!(self.log, KHR_ANIMATION_POINTER_ANIMATION_CHANNEL_TARGET_PATH, "{at}", "the path must be `pointer`");
+                    breach!(
+                        self.log,
+                        KHR_ANIMATION_POINTER_ANIMATION_CHANNEL_TARGET_PATH,
+                        "{at}",
+                        "the path must be `pointer`"
+                    );
                 }
             }
         }

@@ -16,11 +16,16 @@ pub(crate) enum Positions {
     /// Every `n`th position is wrong in the view, and replaced. With 1 there is no view.
     Sparse(usize),
     /// Whole numbers of 14 bits. Normalized ones are spread over all 16, as glTF-Transform does.
-    Quantized { normalized: bool },
+    Quantized {
+        normalized: bool,
+    },
     /// In a stream of this version, and with the exponential filter if it has a number of bits.
     Meshopt(u8, Option<u32>),
     /// Packs the indices too.
-    Draco { bits: i32, edgebreaker: bool },
+    Draco {
+        bits: i32,
+        edgebreaker: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +34,9 @@ pub(crate) enum Faces {
     Indexed(u32),
     /// A primitive for each triangle, since any triangle is a strip or a fan.
     Mode(u32),
-    Meshopt { as_triangles: bool },
+    Meshopt {
+        as_triangles: bool,
+    },
 }
 
 pub(crate) const POSITIONS: [Positions; 11] = [
@@ -101,7 +108,8 @@ pub(crate) fn write(mesh: &Mesh, positions: Positions, faces: Faces) -> Draft {
             };
             let mut accessor = described("SCALAR", U16, &numbers);
             let packing = json!({ "mode": mode, "count": corners.len(), "byteStride": 2 });
-            accessor["bufferView"] = packed_view(&mut draft, "EXT_meshopt_compression", &stream.unwrap(), packing).into();
+            accessor["bufferView"] =
+                packed_view(&mut draft, "EXT_meshopt_compression", &stream.unwrap(), packing).into();
             vec![primitive(draft.push("accessors", accessor), 4)]
         }
     };
@@ -155,7 +163,8 @@ fn position_accessor(draft: &mut Draft, points: &[DVec3], layout: Positions) -> 
         }
         Positions::Meshopt(version, bits) => {
             let (count, floats) = (points.len(), values.iter().map(|&x| x as f32).collect::<Vec<_>>());
-            let filter = |bits| codec::encode_filter_exp(count, 12, bits, &floats, ExpMode::SharedComponent, &mut workspace());
+            let filter =
+                |bits| codec::encode_filter_exp(count, 12, bits, &floats, ExpMode::SharedComponent, &mut workspace());
             let filtered = bits.map_or(plain, |bits| filter(bits).unwrap());
             let encoding = VertexEncoding::new(version, 2).unwrap();
             let stream = codec::encode_vertex_buffer(&filtered, count, 12, encoding, &mut workspace()).unwrap();
@@ -175,7 +184,8 @@ fn packed_view(draft: &mut Draft, extension: &str, stream: &[u8], mut packing: V
     }
     let length = packing["count"].as_u64().unwrap() * packing["byteStride"].as_u64().unwrap();
     packing.as_object_mut().unwrap().extend(draft.stretch(stream).as_object().unwrap().clone());
-    let fallback = draft.push("buffers", json!({ "byteLength": length, "extensions": { extension: { "fallback": true } } }));
+    let fallback =
+        draft.push("buffers", json!({ "byteLength": length, "extensions": { extension: { "fallback": true } } }));
     draft.push("bufferViews", json!({ "buffer": fallback, "byteLength": length, "extensions": { extension: packing } }))
 }
 

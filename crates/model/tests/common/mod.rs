@@ -49,7 +49,7 @@ pub(crate) fn data_uri(media_type: &str, bytes: &[u8]) -> String {
 pub(crate) fn picture(format: image::ImageFormat, alpha: u8) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     let pixels = RgbaImage::from_fn(8, 8, |x, _| [200, 40, 40, if x < 4 { 255 } else { alpha }].into());
-    pixels.write_to(&mut bytes, format).unwrap();
+    image::DynamicImage::from(pixels).write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
 }
 

@@ -40,8 +40,24 @@ fn nth<'a>(value: &'a mut Value, place: &mut usize) -> Option<&'a mut Value> {
     }
 }
 
-const NUMBERS: [f64; 16] =
-    [-1., 0.5, 252., 65535., 1e6, 4294967295., 4294967296., 9e18, 2e19, 1e39, 1e300, 1e-300, 34962., 34963., 9729., 33648.];
+const NUMBERS: [f64; 16] = [
+    -1.,
+    0.5,
+    252.,
+    65535.,
+    1e6,
+    4294967295.,
+    4294967296.,
+    9e18,
+    2e19,
+    1e39,
+    1e300,
+    1e-300,
+    34962.,
+    34963.,
+    9729.,
+    33648.,
+];
 const WORDS: &str = "SCALAR VEC2 VEC3 VEC4 MAT2 MAT3 MAT4 weights pointer scale CUBICSPLINE MASK ATTRIBUTES TRIANGLES \
     INDICES OCTAHEDRAL QUATERNION EXPONENTIAL COLOR a_far Icosphere data:,x ../é";
 const KEYS: &str = "byteOffset byteStride bufferView normalized sparse min max target mode indices matrix children \
@@ -58,7 +74,9 @@ pub(crate) fn document(draft: &mut Draft, changes: &[u8]) {
         nth(&mut draft.json, &mut left);
         let size = usize::MAX - left;
         let other = nth(&mut draft.json, &mut (usize::from(with) * size / 256)).cloned().unwrap_or_default();
-        let Some(value) = nth(&mut draft.json, &mut (usize::from(u16::from_le_bytes([low, high])) % size)) else { continue };
+        let Some(value) = nth(&mut draft.json, &mut (usize::from(u16::from_le_bytes([low, high])) % size)) else {
+            continue;
+        };
         match (how % 8, value) {
             (0, Value::Object(members)) => {
                 let key = members.keys().cycle().nth(with.into()).cloned();

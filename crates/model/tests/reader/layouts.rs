@@ -1,17 +1,13 @@
 //! However a mesh is stored, it reads back the same.
 
-extern crate pipeline_gate_model as model;
-
-mod common;
-
-use common::layout::{self, FACES, Faces, POSITIONS, Positions};
-use common::{Draft, F32, U16};
 use geometry::{Mesh, Triangle};
 use model::Model;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 use serde_json::json;
+
+use crate::common::layout::{self, FACES, Faces, POSITIONS, Positions};
+use crate::common::{self, Draft, F32, U16};
 
 /// How far apart the corners of two triangles are, whichever corner each starts at.
 fn distance(a: &Triangle, b: &Triangle) -> f64 {
@@ -42,7 +38,7 @@ fn positions() -> impl Strategy<Value = Positions> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded(600))]
 
     #[test]
     fn any_layout_reads_back_within_its_rounding(
@@ -95,5 +91,14 @@ fn decoded_data_is_checked_against_its_accessor() {
     for positions in [Positions::Meshopt(0, Some(13)), Positions::Draco { bits: 14, edgebreaker: true }] {
         let draft = layout::write(&layout::wall(), positions, Faces::Indexed(U16)).edited("/accessors/0/max/0=1");
         assert!(common::codes(&draft.read()).contains(&"ACCESSOR_ELEMENT_OUT_OF_MAX_BOUND"), "{positions:?}");
+    }
+}
+
+#[test]
+fn draco_gives_its_triangles_whatever_the_mode_and_the_spelling_of_its_ids() {
+    let (mesh, positions) = (layout::wall(), Positions::Draco { bits: 14, edgebreaker: true });
+    for edit in ["mode=5", "extensions/KHR_draco_mesh_compression/attributes/POSITION=0.0"] {
+        let draft = layout::write(&mesh, positions, Faces::Indexed(U16));
+        assert!(drift(&mesh, &draft.edited(&format!("/meshes/0/primitives/0/{edit}")).model()) < 1e-3, "{edit}");
     }
 }
