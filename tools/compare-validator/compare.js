@@ -21,7 +21,7 @@ const repository = fileURLToPath(new URL("../..", import.meta.url));
 const { values: options } = parseArgs({
   options: {
     bin: { type: "string", default: path.join(repository, "target/debug/pipeline") },
-    count: { type: "string", default: "3000" },
+    count: { type: "string", default: "5000" },
     seed: { type: "string", default: "1" },
     keep: { type: "boolean", default: false },
   },
@@ -105,7 +105,7 @@ for (const { file, change } of mutants) {
       tally.sameVerdict += 1;
       continue;
     }
-    const reason = explanation(ours(file), theirs);
+    const reason = explanation(ours(file), theirs, change);
     tally.unexplained += Number(!reason);
     kind = reason ?? `UNEXPLAINED: only ${ownCodes ? "pipeline" : "the validator"} says ${ownCodes || theirCodes}`;
   }

@@ -1,34 +1,30 @@
-// The Khronos validator, run on a file and on the files that it names.
+// The Khronos validator. It runs in a worker, since some damaged files make it throw or loop for ever.
 
-import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
-import path from "node:path";
-import { setImmediate } from "node:timers/promises";
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
 
 /** @typedef {{ code: string, message: string, severity: number, pointer?: string }} Issue */
 
-/** @type {{ validateBytes(bytes: Uint8Array, options: object): Promise<{ issues: { messages: Issue[] } }> }} */
-const validator = createRequire(import.meta.url)("gltf-validator");
+const PATIENCE_MS = 20_000;
+/** @type {Worker | undefined} */
+let worker;
 
 /**
- * Rejects if the validator itself fails on the file.
+ * Takes one file at a time. Rejects if the validator itself fails on it.
  * @param {string} file
  * @returns {Promise<Issue[]>}
  */
 export async function khronosErrors(file) {
-  const validation = validator.validateBytes(new Uint8Array(await readFile(file)), {
-    format: path.extname(file).slice(1).toLowerCase(),
-    maxIssues: 0,
-    externalResourceFunction: async (/** @type {string} */ uri) =>
-      new Uint8Array(await readFile(path.join(path.dirname(file), decodeURIComponent(uri)))),
-  });
-  // On some damaged files it throws outside of its promise, which would end the process.
+  const current = (worker ??= new Worker(new URL("khronos-worker.js", import.meta.url)));
+  current.ref();
+  current.postMessage(file);
   try {
-    /** @type {Promise<never>} */
-    const crash = new Promise((_, reject) => process.setUncaughtExceptionCaptureCallback(reject));
-    const report = await Promise.race([validation.finally(() => setImmediate()), crash]);
-    return report.issues.messages.filter((issue) => issue.severity === 0);
-  } finally {
-    process.setUncaughtExceptionCaptureCallback(null);
+    const [errors] = await once(current, "message", { signal: AbortSignal.timeout(PATIENCE_MS) });
+    current.unref();
+    return errors;
+  } catch (cause) {
+    worker = undefined;
+    await current.terminate();
+    throw cause;
   }
 }

@@ -1,7 +1,7 @@
 //! What a URI in a model refers to. Nothing is opened here.
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
 codes! {
@@ -57,6 +57,12 @@ pub(crate) fn resolve(model_path: &str, uri: &str) -> Target {
 
 const OWN_DISK: &str = "a path on someone's own disk";
 
+/// Browsers and the Khronos validator do without the closing `=`.
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
 fn data(rest: &str) -> Target {
     let Some((head, payload)) = rest.split_once(',') else {
         return Target::Invalid("the data URI has no comma");
@@ -68,7 +74,7 @@ fn data(rest: &str) -> Target {
         return Target::Invalid("the data URI's media type is malformed");
     }
     let payload: std::borrow::Cow<[u8]> = percent_decode_str(payload).into();
-    let bytes = if is_base64 { STANDARD.decode(&payload).ok() } else { Some(payload.into_owned()) };
+    let bytes = if is_base64 { BASE64.decode(&payload).ok() } else { Some(payload.into_owned()) };
     bytes.map_or(Target::Invalid("the data URI is not valid base64"), |bytes| Target::Data { media_type, bytes })
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::f64::consts::FRAC_PI_4;
 
 use super::Checker;
+use super::root::PATTERN_MISMATCH;
 use super::walk::{UNDEFINED_PROPERTY, VALUE_NOT_IN_RANGE};
 use crate::Json;
 use crate::extensions::{IOR, LIGHTS, POINTER, VARIANTS};
@@ -71,6 +72,10 @@ impl Checker<'_> {
             let targets = animation.list("channels").iter().map(|channel| &channel["target"]).enumerate();
             for (c, target) in targets.filter(|(_, target)| target.extension(POINTER).is_some()) {
                 let at = format_args!("/animations/{a}/channels/{c}/target");
+                if let Some(text) = target["extensions"][POINTER].text("pointer").filter(|text| !is_pointer(text)) {
+                    let at = format_args!("{at}/extensions/{POINTER}/pointer");
+                    breach!(self.log, PATTERN_MISMATCH, "{at}", "{text:?} is not a JSON pointer");
+                }
                 if target.has("node") {
                     breach!(
                         self.log,
@@ -90,4 +95,8 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+fn is_pointer(text: &str) -> bool {
+    (text.is_empty() || text.starts_with('/')) && text.split('~').skip(1).all(|rest| rest.starts_with(['0', '1']))
 }

@@ -110,6 +110,7 @@ fn numbers<const N: usize>(node: &Value, key: &str) -> Option<[f64; N]> {
 fn is_decomposable(matrix: &DMat4) -> bool {
     let [x, y, z] = [0, 1, 2].map(|axis| matrix.col(axis).truncate().normalize_or_zero());
     matrix.row(3) == DVec4::W
+        && matrix.as_mat4().is_finite()
         && matrix.determinant() != 0.0
         && [x.dot(y), y.dot(z), z.dot(x)].iter().all(|dot| dot.abs() < SHEAR)
 }

@@ -11,7 +11,7 @@ use crate::{Json, Problem, extensions};
 
 codes! {
     fix: "Export again as glTF 2.0 with a current exporter. If the pointer names a camera, mend it or leave it out of the export.";
-    error PATTERN_MISMATCH: "A version is not written as two numbers with a dot between.";
+    error PATTERN_MISMATCH: "A version is not two numbers with a dot between, or a JSON pointer is malformed.";
     error UNKNOWN_ASSET_MAJOR_VERSION: "The asset is not glTF 2.";
     error ASSET_MIN_VERSION_GREATER_THAN_VERSION: "`minVersion` is above `version`.";
     error UNUSED_EXTENSION_REQUIRED: "An extension is required but not listed as used.";

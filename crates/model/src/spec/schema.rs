@@ -26,6 +26,8 @@ pub(super) enum Kind {
     Texts,
     /// Into the list at this JSON pointer.
     Index(&'static str),
+    /// Into a list of the object above, which that object's own check compares it with.
+    OwnIndex,
     Indices(&'static str),
     /// Names, each with an accessor.
     Attributes,
@@ -128,7 +130,7 @@ const ANIMATION: Schema = Schema {
 
 const CHANNEL: Schema = Schema {
     required: &["sampler", "target"],
-    properties: &[("sampler", Whole(NOT_NEGATIVE)), ("target", Object(&TARGET))],
+    properties: &[("sampler", OwnIndex), ("target", Object(&TARGET))],
     ..OBJECT
 };
 

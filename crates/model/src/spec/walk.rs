@@ -105,6 +105,10 @@ impl Walker<'_> {
                 self.expect(whole(value), "an index", at)?;
                 self.index(value, list, at)
             }
+            Kind::OwnIndex => {
+                self.expect(whole(value), "an index", at)?;
+                self.whole_from_zero(value, at).map(drop)
+            }
             Kind::Object(schema) => {
                 let object = self.expect(value.as_object_mut(), "an object", at)?;
                 self.object(object, schema, at);
@@ -180,11 +184,16 @@ impl Walker<'_> {
         (span.most == 1.0 && (span.least - 1e-3..=1.001).contains(&number)).then_some(())
     }
 
-    fn index(&mut self, value: &mut Value, list: &str, at: At) -> Option<()> {
-        let Some(index) = whole(value).filter(|&index| index >= 0.0) else {
+    fn whole_from_zero(&mut self, value: &mut Value, at: At) -> Option<f64> {
+        let index = whole(value).filter(|&index| index >= 0.0);
+        if index.is_none() {
             breach!(self.log, INVALID_INDEX, "{at}", "an index must be a whole number from 0");
-            return None;
-        };
+        }
+        index
+    }
+
+    fn index(&mut self, value: &mut Value, list: &str, at: At) -> Option<()> {
+        let index = self.whole_from_zero(value, at)?;
         let length = self.lengths.iter().find(|(pointer, _)| pointer == list).map_or(0, |&(_, length)| length);
         if index >= length as f64 {
             breach!(self.log, UNRESOLVED_REFERENCE, "{at}", "there is no {list}/{index}");

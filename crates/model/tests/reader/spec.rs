@@ -15,6 +15,7 @@ ARRAY_LENGTH_NOT_IN_LIST /nodes/1/scale=[1,1]
 DUPLICATE_ELEMENTS /scenes/0/nodes/-=0
 EMPTY_ENTITY /samplers=[]
 INVALID_INDEX /scene=-1
+INVALID_INDEX /animations/0/channels/0/sampler=-1
 UNRESOLVED_REFERENCE @/material=1
 UNDEFINED_PROPERTY /asset/version
 UNSATISFIED_DEPENDENCY /images/0/mimeType
@@ -25,6 +26,7 @@ UNEXPECTED_EXTENSION_OBJECT /extensionsUsed=["KHR_materials_unlit"]; /nodes/0/ex
 VALUE_NOT_IN_LIST /materials/0/alphaMode="CUT"
 UNEXPECTED_PROPERTY /nodes/0/colour=1
 PATTERN_MISMATCH /asset/version="2"
+PATTERN_MISMATCH /animations/0/channels/0/target/extensions={"KHR_animation_pointer":{"pointer":"nodes"}}
 UNKNOWN_ASSET_MAJOR_VERSION /asset/version="3.0"
 UNKNOWN_ASSET_MINOR_VERSION /asset/version="2.1"
 ASSET_MIN_VERSION_GREATER_THAN_VERSION /asset/minVersion="2.1"
@@ -93,6 +95,7 @@ NODE_PARENT_OVERRIDE /nodes/3/children=[2]
 SCENE_NON_ROOT_NODE /scenes/0/nodes/-=2
 NODE_MATRIX_TRS /nodes/3/scale=[1,1,1]; /nodes/3/matrix=[1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1]
 NODE_MATRIX_NON_TRS /nodes/3/matrix=[1,0,0,0,1,1,0,0,0,0,1,0,0,0,0,1]
+NODE_MATRIX_NON_TRS /nodes/3/matrix=[1e40,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1]
 ROTATION_NON_UNIT /nodes/3/rotation=[0,0,0,0.9]
 NODE_WEIGHTS_INVALID /nodes/0/weights=[0,0]
 NODE_SKIN_WITH_NON_SKINNED_MESH @/attributes/JOINTS_0; @/attributes/WEIGHTS_0
@@ -212,6 +215,7 @@ fn what_is_odd_but_allowed_raises_nothing() {
         "/meshes/0/primitives/0/attributes/_SOFT=3",
         "/accessors/3/bufferView",
         "1[2]=1.006",
+        r#"/buffers/-={"byteLength":2,"uri":"data:application/octet-stream;base64,AAA"}"#,
         r#"/extensionsUsed=["ACME_x"]; /nodes/0/extensions={"ACME_x":{"any":[]}}"#,
     ] {
         assert_eq!(codes(&Draft::rich().edited(edits).read()), [""; 0], "{edits}");
