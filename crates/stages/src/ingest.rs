@@ -183,7 +183,7 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
     if model.drawn().chain(model.solids()).next().is_none() && model.json().list("animations").is_empty() {
         findings.push(Finding::new(&EMPTY, "the scene has no triangles, collision shapes or animations"));
     }
-    for part in model.helpers() {
+    for part in model.helpers().filter(|part| part.instance.is_none_or(|instance| instance == 0)) {
         let message =
             format!("{} is a rig's bone shape, and is left out of every measure", node_label(model, part.node));
         findings.push(Finding::new(&STRAY_HELPER, message).on_node(model, part.node));

@@ -18,6 +18,9 @@ use crate::document::Document;
 use crate::limits::Allowance;
 use crate::{Accessor, Json, Material, Options, Picture, Problem};
 
+/// The bytes of a name that [`Model::name_of`] gives, since each finding on each node under it keeps a copy.
+const LONGEST_NAME: usize = 1024;
+
 #[derive(Debug)]
 pub struct Model {
     /// Every node of the file, in its order.
@@ -170,7 +173,8 @@ impl Model {
     /// A node's own name. Packers move meshes onto unnamed children, so those go by the nearest name above them.
     pub fn name_of(&self, node: usize) -> Option<&str> {
         let line = std::iter::successors(Some(node), |&node| self.nodes[node].parent);
-        line.map(|node| self.nodes[node].name.as_str()).find(|name| !name.is_empty())
+        let name = line.map(|node| self.nodes[node].name.as_str()).find(|name| !name.is_empty())?;
+        Some(&name[..name.floor_char_boundary(LONGEST_NAME)])
     }
 
     /// Whether a part's positions are whole numbers, which its node's scale turns into metres.

@@ -105,3 +105,11 @@ fn a_level_of_msft_lod_stands_in_for_its_node() {
     assert_eq!(draft.model().far().last().unwrap().mesh.bounds().min.y, 7.0);
     assert_eq!(near_and_far(&draft.edited("/scene; /scenes")), ["fine other", "other child"]);
 }
+
+#[test]
+fn an_unnamed_node_goes_by_the_name_above_it_cut_to_a_length() {
+    let draft = named("a a/b").edited("/nodes/1/name");
+    assert_eq!(draft.model().name_of(1), Some("a"));
+    let long = draft.edited(&format!("/nodes/0/name={}", json!("肉".repeat(9000))));
+    assert_eq!(long.model().name_of(1), Some("肉".repeat(341).as_str()));
+}
