@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use stages::ingest;
+use stages::{Stage, ingest, registry};
 
 use crate::check::{self, CheckOptions};
 use crate::config::Shelf;
@@ -49,16 +49,20 @@ impl Baseline {
     }
 
     /// Waives each recorded failure among the findings of one model, unless it has spread or grown.
-    pub(crate) fn excuse(&self, findings: &mut [Finding]) {
+    pub(crate) fn excuse(&self, owner: &str, findings: &mut [Finding]) {
+        // A reviewer reads an entry's path and rule, so it must excuse nothing else, whatever its fingerprint.
+        let entry = |finding: &Finding| {
+            self.failures.get(&finding.fingerprint).filter(|failure| failure.path == owner && failure.rule == finding.rule)
+        };
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
         for finding in
-            findings.iter().filter(|finding| can_hold(finding) && self.failures.contains_key(&finding.fingerprint))
+            findings.iter().filter(|finding| can_hold(finding) && entry(finding).is_some())
         {
             *counts.entry(finding.fingerprint.clone()).or_default() += finding.count;
         }
         for finding in findings.iter_mut().filter(|finding| can_hold(finding)) {
             let Some((recorded, &count)) =
-                self.failures.get(&finding.fingerprint).zip(counts.get(&finding.fingerprint))
+                entry(finding).zip(counts.get(&finding.fingerprint))
             else {
                 continue;
             };
@@ -110,7 +114,7 @@ pub fn baseline(project: &Project, prune: bool, options: &CheckOptions) -> Resul
     let path = project.config.baseline.clone();
     let is_torn = stored::source(&project.disk(), &path)?.is_some_and(|source| stored::has_conflict(&source));
     let old = if is_torn && !prune { Baseline::default() } else { Baseline::of(project)? };
-    let (report, _) = check::on_threads(options.jobs, || check::run(project, options, Some(Baseline::default())))?;
+    let (report, facts) = check::on_threads(options.jobs, || check::run(project, options, Some(Baseline::default())))?;
 
     let mut new = Baseline::default();
     let groups =
@@ -122,7 +126,7 @@ pub fn baseline(project: &Project, prune: bool, options: &CheckOptions) -> Resul
                 .into());
         }
         let mut excused = findings.clone();
-        old.excuse(&mut excused);
+        old.excuse(owner, &mut excused);
         findings.iter().filter(|finding| can_hold(finding)).for_each(|finding| new.record(owner, finding));
         for finding in excused.iter().filter(|finding| prune && can_hold(finding)) {
             match old.failures.get(&finding.fingerprint) {
@@ -130,6 +134,16 @@ pub fn baseline(project: &Project, prune: bool, options: &CheckOptions) -> Resul
                 None => new.failures.remove(&finding.fingerprint),
             };
         }
+    }
+    // A failure whose rule could not run today is not known to be fixed.
+    let is_unknown = |failure: &Failure| match facts.get(&failure.path) {
+        Some(facts) => registry::stage_of(&failure.rule).is_some_and(|stage| {
+            facts.outcome.not_run.contains(&stage) || (!facts.is_whole && [Stage::Ingest, Stage::Determinism].contains(&stage))
+        }),
+        None => failure.path.is_empty() && report.findings.iter().any(|finding| finding.rule.ends_with("/not-run")),
+    };
+    for (fingerprint, failure) in old.failures.iter().filter(|(_, failure)| prune && is_unknown(failure)) {
+        new.failures.insert(fingerprint.clone(), failure.clone());
     }
     disk::write_atomically(&disk::writable(&project.root, &path)?, new.spell().as_bytes())?;
     let dropped = old.failures.keys().filter(|fingerprint| !new.failures.contains_key(*fingerprint)).count();

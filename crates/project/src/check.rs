@@ -64,12 +64,8 @@ pub(crate) fn run(
     let (inventory, lock) = (inventory?, Lock::read(&disk, &project.config.lock)?);
     let mut scope = Scope { named: inventory.named.clone(), is_rebuilt: options.rebuild.is_some(), ..Scope::default() };
     let base = options.since.as_deref().map(|name| Base::open(project, name)).transpose()?;
-    if base.is_none() || !inventory.named.is_empty() {
-        scope.selected = inventory.select(project, &disk)?;
-    }
-    if let Some(base) = &base {
-        base.narrow(project, &inventory, &disk, &lock, &mut scope)?;
-    }
+    scope.selected = inventory.select(project, &disk)?;
+    let reached = base.as_ref().map(|base| base.narrow(project, &inventory, &disk, &lock, &mut scope)).transpose()?;
 
     let across = Across::new(project, &inventory, &scope);
     let is_ours = |turn: usize| options.shard.is_none_or(|shard| shard.takes(turn));
@@ -80,7 +76,10 @@ pub(crate) fn run(
 
     let reported: Vec<usize> = needed.into_iter().filter(|index| scope.selected.contains(index)).collect();
     let outputs: BTreeSet<&str> = reported.iter().map(|&index| inventory.entries[index].path.as_str()).collect();
-    let is_other_output = |path: &str| is_ours(0) && !crate::walk::is_model(path) && inventory.is_named(path);
+    let is_other_output = |path: &str| {
+        let is_reached = reached.as_ref().is_none_or(|reached| reached.contains(path));
+        is_ours(0) && !crate::walk::is_model(path) && inventory.is_named(path) && is_reached
+    };
     let jobs: Vec<_> = project
         .config
         .jobs
@@ -108,6 +107,7 @@ pub(crate) fn run(
     report.shard = options.shard.map(|shard| ShardFacts {
         shard,
         run: crate::shard::Run::new(project, &inventory, scope.clone(), options.no_waivers),
+        commit: project.repository.as_ref().and_then(|repository| repository.commit("HEAD").ok()),
         facts: facts.clone(),
         used_waivers: guard(&bench.used).clone(),
         of_builds: of_others,

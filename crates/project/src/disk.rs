@@ -10,6 +10,7 @@ use model::{File, FileError, Resolver};
 
 use crate::Error;
 use crate::config::Shelf;
+use crate::config::values::tidy;
 
 /// The folder of the cache and of the lock that writers take.
 pub(crate) const STATE: &str = ".pipeline-cache";
@@ -153,18 +154,33 @@ impl Shelf for Disk {
 
     fn files(&self, path: &str) -> Vec<String> {
         let start = self.root.join(path);
-        let shown =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let entries =
-            walkdir::WalkDir::new(&start).into_iter().filter_entry(shown).filter(|_| self.confined(path).is_ok());
-        let files = entries.flatten().filter(|entry| !entry.path().is_dir());
-        let mut files: Vec<String> = files
-            .filter_map(|entry| {
-                Some(crate::config::values::tidy(&format!("{path}/{}", relative(entry.path(), &start)?)))
-            })
-            .collect();
+        let name = |full: &Path| Some(tidy(&format!("{path}/{}", relative(full, &start)?)));
+        let is_hidden = |name: &str| name != tidy(path) && name.rsplit('/').next().is_some_and(|last| last.starts_with('.'));
+        let mut files = Vec::new();
+        let mut entries = walkdir::WalkDir::new(&start).follow_links(true).into_iter();
+        // What cannot be entered is listed as a file, so that reading it says why, and it is not passed over.
+        while let Some(entry) = entries.next() {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {
+                    let Some(name) = name(entry.path()) else { continue };
+                    if is_hidden(&name) || self.confined(&name).is_err() {
+                        entries.skip_current_dir();
+                        files.push(name);
+                    }
+                }
+                Ok(entry) => files.extend(name(entry.path())),
+                Err(error) if error.loop_ancestor().is_some() => {}
+                Err(error) => files.extend(error.path().filter(|full| full.symlink_metadata().is_ok()).and_then(name)),
+            }
+        }
+        files.retain(|name| !is_hidden(name));
         files.sort();
         files
+    }
+
+    fn gap(&self, path: &str) -> Option<String> {
+        let is_shut = |name: &String| self.root.join(name).is_dir();
+        self.files(path).into_iter().find(is_shut).map(|name| format!("{name} is unreadable, or outside the repository"))
     }
 }
 

@@ -1,8 +1,9 @@
 //! What git knows. It is run as a program.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
 use model::{File, FileError, Resolver};
 
@@ -75,8 +76,11 @@ impl Repository {
         self.run(&["ls-files", "-z", "--", &spec]).map_or(true, |output| !output.is_empty())
     }
 
-    pub(crate) fn tracked(&self) -> Result<Vec<String>, Error> {
-        self.paths(&["ls-files", "-z", "--", &self.root_spec()]).map_err(Error::new)
+    /// The files whose content git follows, which leaves out symbolic links and submodules.
+    pub(crate) fn tracked(&self) -> Result<BTreeSet<String>, Error> {
+        let listing = self.run(&["ls-files", "-z", "--stage"]).map_err(Error::new)?;
+        let plain = |line: &str| Some(self.under_root(line.strip_prefix("100")?.split_once('\t')?.1));
+        Ok(String::from_utf8_lossy(&listing).split_terminator('\0').filter_map(plain).collect())
     }
 
     fn fetch_help(&self, name: &str) -> String {
@@ -107,38 +111,86 @@ impl Repository {
 
     /// What the work tree has changed, added or lost since a commit.
     pub(crate) fn changed_since(&self, commit: &str) -> Result<Vec<String>, Error> {
-        let changed =
-            self.paths(&["diff", "-z", "--name-only", "--no-renames", "--no-relative", "--no-ext-diff", commit, "--"]);
+        // No setting of git's, which a change could bring with it, may hide a path.
+        let plainly = ["--no-renames", "--no-relative", "--no-ext-diff", "--ignore-submodules=none"];
+        let changed = self.paths(&[&["diff", "-z", "--name-only"][..], &plainly, &[commit, "--"]].concat());
         let added = self.paths(&["ls-files", "-z", "--others", "--exclude-standard"]);
         Ok([changed.map_err(Error::new)?, added.map_err(Error::new)?].concat())
     }
 
     pub(crate) fn snapshot(&self, commit: &str, largest: u64) -> Result<Snapshot, Error> {
         let listing = self.run(&["ls-tree", "-r", "-z", "-l", "--full-tree", commit]).map_err(Error::new)?;
-        let blob = |line: &str| {
-            let (about, path) = line.split_once('\t')?;
-            let ["100644" | "100755", "blob", id, size] = about.split_whitespace().collect::<Vec<_>>()[..] else {
-                return None;
-            };
-            Some((self.under_root(path), (id.to_owned(), size.parse().ok()?)))
-        };
-        let blobs = String::from_utf8_lossy(&listing).split_terminator('\0').filter_map(blob).collect();
-        let lfs = self.top.join(self.line(&["rev-parse", "--git-common-dir"]).map_err(Error::new)?).join("lfs/objects");
-        Ok(Snapshot { repository: self.clone(), blobs, lfs, largest })
+        let (mut blobs, mut links, mut submodules) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+        for (about, path) in String::from_utf8_lossy(&listing).split('\0').filter_map(|line| line.split_once('\t')) {
+            let path = self.under_root(path);
+            match about.split_whitespace().collect::<Vec<_>>()[..] {
+                ["120000", _, id, _] => _ = links.insert(path, id.to_owned()),
+                [_, "blob", id, size] => _ = blobs.insert(path, (id.to_owned(), size.parse().unwrap_or(0))),
+                _ => submodules.push(path),
+            }
+        }
+        let storage = self.line(&["config", "--path", "lfs.storage"]).unwrap_or_else(|_| "lfs".into());
+        let git_folder = self.top.join(self.line(&["rev-parse", "--git-common-dir"]).map_err(Error::new)?);
+        let lfs = git_folder.join(storage).join("objects");
+        Ok(Snapshot { repository: self.clone(), blobs, links, submodules, ignored: OnceLock::new(), lfs, largest })
     }
 }
 
-/// The plain files of one commit.
+/// The files of one commit.
 #[derive(Debug)]
 pub(crate) struct Snapshot {
     repository: Repository,
     /// The id and size of each.
     blobs: BTreeMap<String, (String, u64)>,
+    /// The id of the blob that holds each one's target.
+    links: BTreeMap<String, String>,
+    submodules: Vec<String>,
+    /// What git ignores in the work tree.
+    ignored: OnceLock<Vec<String>>,
     lfs: PathBuf,
     largest: u64,
 }
 
 impl Snapshot {
+    /// Through the commit's symbolic links, as a checkout of it would go.
+    fn real(&self, path: &str) -> Option<String> {
+        const MOST_LINKS: usize = 16;
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            path = self.repository.under_root(&tidy(&format!("{}/{path}", self.repository.prefix)));
+            let Some((link, id)) = self.links.iter().find(|(link, _)| is_under(&path, link)) else { return Some(path) };
+            let target = self.repository.line(&["cat-file", "blob", id]).ok().filter(|to| !to.starts_with('/'))?;
+            path = format!("{link}/../{target}{}", &path[link.len()..]);
+        }
+        None
+    }
+
+    fn blob(&self, path: &str) -> Option<&(String, u64)> {
+        self.blobs.get(path).or_else(|| self.blobs.get(&self.real(path)?))
+    }
+
+    /// `above` are the real folders on the way here, which a link must not lead back to.
+    fn list(&self, path: &str, above: &[&str], files: &mut Vec<String>) {
+        let Some(real) = self.real(path).filter(|real| !above.iter().any(|folder| is_under(folder, real))) else {
+            return;
+        };
+        let shown = |other: &String| {
+            let rest = other.get(real.len()..).filter(|_| is_under(other, &real))?;
+            (!rest.split('/').any(|step| step.starts_with('.'))).then(|| tidy(&format!("{path}/{rest}")))
+        };
+        files.extend(self.blobs.keys().filter_map(shown));
+        for link in self.links.keys().filter_map(shown) {
+            self.list(&link, &[above, &[real.as_str()]].concat(), files);
+        }
+    }
+
+    /// No commit has such a folder, and the config of any commit may still name it.
+    fn is_ignored_folder(&self, path: &str) -> bool {
+        let ignored = || self.ignored.get_or_init(|| self.repository.ignored());
+        self.repository.top.join(&self.repository.prefix).join(path).is_dir()
+            && ignored().iter().any(|ignored| is_under(path, ignored))
+    }
+
     /// The content behind a Git LFS pointer, if it has been fetched.
     fn lfs_object(&self, pointer: &[u8]) -> Option<Vec<u8>> {
         let id = std::str::from_utf8(pointer).ok()?.lines().find_map(|line| line.strip_prefix("oid sha256:"))?;
@@ -150,7 +202,7 @@ impl Snapshot {
 
 impl Resolver for Snapshot {
     fn open(&self, path: &str) -> Result<File, FileError> {
-        let &(_, size) = self.blobs.get(path).ok_or(FileError::Missing)?;
+        let &(_, size) = self.blob(path).ok_or(FileError::Missing)?;
         if size > self.largest {
             return Err(FileError::TooLarge(size));
         }
@@ -161,21 +213,30 @@ impl Resolver for Snapshot {
 
 impl Shelf for Snapshot {
     fn read(&self, path: &str) -> Result<Vec<u8>, String> {
-        let (id, _) = self.blobs.get(path).ok_or("that commit does not have it")?;
+        let (id, _) = self.blob(path).ok_or("that commit does not have it")?;
         self.repository.run(&["cat-file", "blob", id])
     }
 
     fn exists(&self, path: &str) -> bool {
-        self.blobs
-            .range(path.to_owned()..)
-            .take_while(|(other, _)| other.starts_with(path))
-            .any(|(other, _)| is_under(other, path))
+        let holds = |path: String| {
+            let mut alike = self.blobs.range(path.clone()..).take_while(|(other, _)| other.starts_with(&path));
+            alike.any(|(other, _)| is_under(other, &path))
+        };
+        self.real(path).is_some_and(holds) || self.gap(path).is_some()
     }
 
     fn files(&self, path: &str) -> Vec<String> {
-        let is_shown = |other: &&String| {
-            is_under(other, path) && !other[path.len()..].split('/').any(|step| step.starts_with('.'))
-        };
-        self.blobs.keys().filter(is_shown).cloned().collect()
+        let mut files = Vec::new();
+        self.list(path, &[], &mut files);
+        files.sort();
+        files
+    }
+
+    fn gap(&self, path: &str) -> Option<String> {
+        let real = self.real(path)?;
+        match self.submodules.iter().find(|module| is_under(module, &real) || is_under(&real, module)) {
+            Some(module) => Some(format!("{module} is a submodule, whose files are not in that commit")),
+            None => self.is_ignored_folder(&real).then(|| format!("git ignores {real}, so it is not in that commit")),
+        }
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use stages::{Finding, determinism, ingest};
 
 use crate::Project;
-use crate::config::Placement;
+use crate::config::{Placement, Shelf};
 use crate::config::values::{any_matches, is_under};
 use crate::disk::Disk;
 use crate::error::{Error, Mistake};
@@ -93,21 +93,32 @@ impl Inventory {
     }
 
     /// The models among some files, those that use or are built from them, and the layers of all those.
-    pub(crate) fn affected_by(&self, project: &Project, disk: &Disk, mut files: BTreeSet<String>) -> BTreeSet<usize> {
+    pub(crate) fn affected_by(&self, project: &Project, disk: &Disk, files: BTreeSet<String>) -> BTreeSet<usize> {
+        self.reached_by(project, disk, files, &|_| false).iter().filter_map(|path| self.index(path)).collect()
+    }
+
+    /// As `affected_by`, with what is no model too. A file that `may_differ` counts as one of `files`.
+    pub(crate) fn reached_by(
+        &self,
+        project: &Project,
+        disk: &Disk,
+        mut files: BTreeSet<String>,
+        may_differ: &(dyn Fn(&str) -> bool + Sync),
+    ) -> BTreeSet<String> {
+        let jobs = &project.config.jobs;
+        let inputs: BTreeSet<&String> = jobs.iter().flat_map(|job| &job.inputs).collect();
+        let inputs: Vec<String> = inputs.into_iter().flat_map(|input| disk.files(input)).collect();
+        // A host or an input need not be among the models, and its picture still matters to what is made on it.
+        let known: BTreeSet<&String> =
+            self.entries.iter().flat_map(|entry| entry.placement.host.iter().chain([&entry.path])).chain(&inputs).collect();
+        files.extend(known.iter().filter(|path| may_differ(path)).map(|path| path.to_string()));
         if files.iter().any(|path| !walk::is_model(path)) {
-            // A host need not be among the models, and its picture still matters to its layers.
-            let hosts = self.entries.iter().filter_map(|entry| entry.placement.host.as_ref());
-            let users: BTreeSet<&String> = self
-                .entries
-                .iter()
-                .map(|entry| &entry.path)
-                .chain(hosts)
-                .filter(|path| !files.contains(*path))
-                .collect();
+            let users: Vec<&String> =
+                known.into_iter().filter(|path| walk::is_model(path) && !path.starts_with("../") && !files.contains(*path)).collect();
             let lowered: BTreeSet<String> = files.iter().map(|path| path.to_lowercase()).collect();
             let uses = |path: &&String| {
                 let named = disk.open(path).map(|file| model::named_files(&file, &project.config.reading.limits));
-                named.is_ok_and(|named| named.iter().any(|path| lowered.contains(&path.to_lowercase())))
+                named.is_ok_and(|named| named.iter().any(|path| lowered.contains(&path.to_lowercase()) || may_differ(path)))
             };
             let users: Vec<String> = users.into_par_iter().filter(uses).cloned().collect();
             files.extend(users);
@@ -115,13 +126,8 @@ impl Inventory {
         let is_input = |input: &String| {
             files.range(input.clone()..).take_while(|path| path.starts_with(input)).any(|path| is_under(path, input))
         };
-        let built: Vec<String> = project
-            .config
-            .jobs
-            .iter()
-            .filter(|job| job.inputs.iter().any(is_input))
-            .map(|job| job.output.clone())
-            .collect();
+        let built: Vec<String> =
+            jobs.iter().filter(|job| job.inputs.iter().any(is_input)).map(|job| job.output.clone()).collect();
         files.extend(built);
         loop {
             let is_new_layer = |entry: &&Entry| {
@@ -130,7 +136,7 @@ impl Inventory {
             let layers: Vec<String> =
                 self.entries.iter().filter(is_new_layer).map(|entry| entry.path.clone()).collect();
             if layers.is_empty() {
-                return files.iter().filter_map(|path| self.index(path)).collect();
+                return files;
             }
             files.extend(layers);
         }

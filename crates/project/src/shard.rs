@@ -47,14 +47,15 @@ pub(crate) struct Run {
     overrides: Overrides,
     no_waivers: bool,
     scope: Scope,
-    /// Over the program's version, the config and the list of models, which the indices in `scope` refer to.
+    /// Over the program's version, the config, the baseline and the list of models, which the indices in `scope` refer to.
     project: String,
 }
 
 impl Run {
     pub(crate) fn new(project: &Project, inventory: &Inventory, scope: Scope, no_waivers: bool) -> Self {
         let paths: Vec<&String> = inventory.entries.iter().map(|entry| &entry.path).collect();
-        let all = format!("{} {} {:?} {paths:?}", env!("CARGO_PKG_VERSION"), project.config.tree, project.config.game);
+        let (config, baseline) = (&project.config, Baseline::of(project).ok().map(|baseline| baseline.failures));
+        let all = format!("{} {} {:?} {baseline:?} {paths:?}", env!("CARGO_PKG_VERSION"), config.tree, config.game);
         Self {
             overrides: project.overrides.clone(),
             no_waivers,
@@ -69,6 +70,8 @@ impl Run {
 pub(crate) struct ShardFacts {
     pub(crate) shard: Shard,
     pub(crate) run: Run,
+    /// A report that is left over from another commit can have the same paths and rules.
+    pub(crate) commit: Option<String>,
     pub(crate) facts: BTreeMap<usize, Facts>,
     pub(crate) used_waivers: BTreeSet<usize>,
     pub(crate) of_builds: Vec<(stages::Finding, String)>,
@@ -89,10 +92,14 @@ fn read(file: &Path) -> Result<(Report, ShardFacts), Error> {
 pub fn merge(config: Option<&Path>, files: &[PathBuf]) -> Result<(Project, Report), Error> {
     let mut parts = files.iter().map(|file| read(file)).collect::<Result<Vec<_>, _>>()?;
     parts.sort_by_key(|(_, facts)| facts.shard.number);
-    let Some((_, first)) = parts.first() else { return Err(Error::new("there are no reports to merge")) };
+    let Some((report, first)) = parts.first() else { return Err(Error::new("there are no reports to merge")) };
     let (run, count) = (first.run.clone(), first.shard.count);
-    if parts.iter().any(|(_, facts)| facts.run != run || facts.shard.count != count) {
-        return Err(Error::new("these shards are not of one run: their files, rules or options differ"));
+    let history = |report: &Report, facts: &ShardFacts| (facts.commit.clone(), report.since.as_ref().map(|since| since.base.clone()));
+    let differs = |(other, facts): &(Report, ShardFacts)| {
+        facts.run != run || facts.shard.count != count || history(other, facts) != history(report, first)
+    };
+    if parts.iter().any(differs) {
+        return Err(Error::new("these shards are not of one run: their commits, files, rules or options differ"));
     }
     if let Some(pair) = parts.windows(2).find(|pair| pair[0].1.shard == pair[1].1.shard) {
         return Err(Error::new(format!("shard {}/{count} is given twice", pair[0].1.shard.number)));

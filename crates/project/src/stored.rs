@@ -2,12 +2,18 @@
 
 use std::sync::Arc;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::config::Shelf;
 use crate::error::{Error, Mistake, Origin, Source};
 
 pub(crate) const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+struct Head {
+    version: u32,
+}
 
 pub(crate) fn has_conflict(source: &Source) -> bool {
     source.text.lines().any(|line| line.starts_with("<<<<<<<"))
@@ -25,10 +31,9 @@ pub(crate) fn parse<T: DeserializeOwned>(source: &Arc<Source>, remedy: &str) -> 
             .helping(format!("run `{remedy}` to mend it"))
             .into());
     }
-    let version = source
-        .text
-        .lines()
-        .find_map(|line| line.strip_prefix("version")?.trim().strip_prefix('=')?.trim().parse::<u32>().ok());
+    // Only the head is read for it, since a later format may have any entries.
+    let head = source.text.split_inclusive('\n').take_while(|line| !line.trim_start().starts_with('['));
+    let version = toml::from_str::<Head>(&head.collect::<String>()).ok().map(|head| head.version);
     if let Some(later) = version.filter(|&version| version > VERSION) {
         let message = format!("{} has version {later}, which is newer than this program", source.name);
         return Err(Mistake::new(message).helping("install a later pipeline").into());

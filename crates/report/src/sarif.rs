@@ -18,6 +18,8 @@ fn level(severity: Severity) -> &'static str {
 
 /// Brackets would make a link, and braces a placeholder.
 fn message(text: &str) -> Value {
+    // A backslash in the text could undo an escape, so a link's two halves are parted as well.
+    let text = text.replace("](", "] (");
     json!({ "text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") })
 }
 

@@ -26,7 +26,9 @@ pub fn table(rows: &[Vec<String>], first_number: usize) -> String {
     };
     rows.iter()
         .map(|row| {
-            format!("  {}\n", row.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end())
+            let line = row.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ");
+            // GitHub obeys a line of the log that starts with `::`, however it is indented.
+            format!("{}{}\n", if line.trim_start().starts_with("::") { " \\" } else { "  " }, line.trim_end())
         })
         .collect()
 }

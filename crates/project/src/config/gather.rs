@@ -19,6 +19,11 @@ pub(crate) trait Shelf: Sync {
     /// The file at `path`, or those under it that are not hidden, sorted.
     fn files(&self, path: &str) -> Vec<String>;
 
+    /// Why some of what is at `path` cannot be seen from here.
+    fn gap(&self, _path: &str) -> Option<String> {
+        None
+    }
+
     fn source(&self, path: &str) -> Result<Arc<Source>, Mistake> {
         tree::decode(path, &self.read(path).map_err(|cause| Mistake::new(format!("{path} cannot be read: {cause}")))?)
     }
@@ -83,6 +88,9 @@ pub(super) fn gather(
     }
 
     let profiles = tree.take(&["profile"]);
+    if let Some(other) = profiles.get("profile").filter(|all| !all.is_table()) {
+        mistakes.push(other.key.mistake("`profile` is a table of profiles").helping("start each with [profile.NAME]"));
+    }
     let profiles: Vec<(&String, &Node)> = profiles.get("profile").into_iter().flat_map(Node::entries).collect();
     if overrides.profile.is_some() && !profiles.iter().any(|(name, _)| *name == profile) {
         mistakes.push(
@@ -99,6 +107,9 @@ pub(super) fn gather(
     for set in sets {
         sources.push(Arc::clone(&set.origin.source));
         mistakes.extend(check_version(&set));
+        mistakes.extend(set.get("profile").map(|profile| {
+            profile.key.mistake("--set cannot choose or change a profile").helping("use --profile NAME, and set the key itself")
+        }));
         all_sets.overlay(&set);
     }
     check_class_names(&chosen, &all_sets, mistakes);
@@ -143,11 +154,18 @@ fn parse_set(set: &str) -> Result<Node, Mistake> {
 
 fn rules_files(main: &str, named: Option<&Node>, shelf: &dyn Shelf, mistakes: &mut Vec<Mistake>) -> Vec<String> {
     let is_toml = |path: &String| path.to_ascii_lowercase().ends_with(".toml") && path != main;
-    let Some(named) = named else { return shelf.files("rules").into_iter().filter(is_toml).collect() };
+    // Rules that are left out without a word would let everything through.
+    let gap = |path: &str| shelf.gap(path).map(|why| format!("the rules in `{path}` cannot all be read: {why}"));
+    let Some(named) = named else {
+        mistakes.extend(gap("rules").map(Mistake::new));
+        return shelf.files("rules").into_iter().filter(is_toml).collect();
+    };
     let mut files: Vec<String> = Vec::new();
     for (item, path) in named.items().iter().filter_map(|item| Some((item, tidy(item.text()?)))) {
         let found = shelf.files(&path);
-        if !shelf.exists(&path) {
+        if let Some(message) = gap(&path) {
+            mistakes.push(item.origin.mistake(message));
+        } else if !shelf.exists(&path) {
             mistakes.push(item.origin.mistake(format!("`{path}` does not exist")));
         } else if found == [path.as_str()] && !is_toml(&path) {
             mistakes.push(item.origin.mistake(format!("`{path}` is not a rules file, whose name ends in .toml")));

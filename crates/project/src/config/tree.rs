@@ -135,13 +135,11 @@ impl Node {
         }
         match (&mut self.data, &over.data) {
             (Data::Table(under), Data::Table(table)) => {
-                let holds_limits = is_limit
-                    || ["budget", "total"]
-                        .contains(&over.key.source.text.get(over.key.span.clone()).unwrap_or("").trim_matches('"'));
                 for (key, value) in table {
+                    let is_limit = is_limit || ["budget", "total"].contains(&key.as_str());
                     under
                         .entry(key.clone())
-                        .and_modify(|old| old.overlay_within(value, holds_limits))
+                        .and_modify(|old| old.overlay_within(value, is_limit))
                         .or_insert_with(|| value.clone());
                 }
             }

@@ -7,7 +7,7 @@ use stages::{measures, registry};
 
 use super::{Change, Gate};
 use crate::config::tree::{Data, Node};
-use crate::config::{Class, Shelf};
+use crate::config::Class;
 use crate::plan::Inventory;
 
 /// Lengths for which less is stricter.
@@ -27,7 +27,11 @@ fn shown(node: Option<&Node>) -> String {
     node.map_or("not set".into(), Node::to_string)
 }
 
-pub(super) fn changes(then: Option<&Gate>, now: &Gate, inventory: &Inventory, base: &dyn Shelf) -> Vec<Change> {
+fn is_false(node: &Node) -> bool {
+    matches!(node.data, Data::Flag(false))
+}
+
+pub(super) fn changes(then: Option<&Gate>, now: &Gate, inventory: &Inventory) -> Vec<Change> {
     let mut changes = Changes(Vec::new());
     let Some(then) = then else {
         changes.note("config", None, "the base has no settings that load, so all of these are new".into());
@@ -43,6 +47,9 @@ pub(super) fn changes(then: Option<&Gate>, now: &Gate, inventory: &Inventory, ba
             }
             None => changes.note("config", None, format!("class {} is removed", old.name)),
         }
+    }
+    for new in now.config.classes.iter().filter(|new| then.config.classes.iter().all(|old| old.name != new.name)) {
+        changes.note("config", Some(&new.own), format!("class {} is added", new.name));
     }
     severities(&mut changes, (then, None), (now, None));
     added_excludes(&mut changes, "", &then.config.tree, &now.config.tree);
@@ -73,16 +80,29 @@ pub(super) fn changes(then: Option<&Gate>, now: &Gate, inventory: &Inventory, ba
     {
         changes.note("config", None, format!("the build step of {} is altered or removed", job.output));
     }
+    placements(&mut changes, then, now, inventory);
+    // Last, since there may be thousands of these, and a short report keeps the start of the list.
     records(&mut changes, then, now);
-    for path in inventory.entries.iter().map(|entry| &entry.path).filter(|path| base.exists(path)) {
-        let [old, new] = [then, now].map(|gate| {
-            gate.config.class(&gate.config.place(path)).filter(|_| gate.walks(path)).map_or("none", |class| &class.name)
+    changes.0
+}
+
+/// A new model counts too: it can arrive with the glob that puts it in an easy class.
+fn placements(changes: &mut Changes, then: &Gate, now: &Gate, inventory: &Inventory) {
+    for path in inventory.entries.iter().map(|entry| &entry.path) {
+        let [(old, was), (new, is)] = [then, now].map(|gate| {
+            let placement = gate.config.place(path);
+            let class = gate.config.class(&placement).filter(|_| gate.walks(path));
+            (class.map_or("none", |class| &class.name), [placement.host, placement.value.map(|value| value.to_string())])
         });
         if old != new {
             changes.note("class", None, format!("{path} changes class: {old} → {new}"));
+            continue;
+        }
+        for ((what, was), is) in ["host", "value"].into_iter().zip(was).zip(is).filter(|((_, was), is)| was != is) {
+            let [was, is] = [was, is].map(|text| text.unwrap_or_else(|| "none".into()));
+            changes.note("class", None, format!("{path} changes {what}: {was} → {is}"));
         }
     }
-    changes.0
 }
 
 fn limits(changes: &mut Changes, (then, old): (&Gate, &Class), (now, new): (&Gate, &Class)) {
@@ -124,14 +144,15 @@ fn other_options(changes: &mut Changes, old: &Class, new: &Class) {
     };
     for key in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
         let (table, last) = (key.split('.').next().unwrap_or_default(), key.rsplit('.').next().unwrap_or_default());
-        let (was, is) = (before.get(key).copied(), after.get(key).copied());
-        let was_off = old.tree.get(table).is_none_or(|node| matches!(node.data, Data::Flag(false))) && table != "host";
+        // `false` drops a key, whatever its type.
+        let [was, is] = [&before, &after].map(|leaves| leaves.get(key).copied().filter(|node| !is_false(node)));
+        let was_off = old.tree.get(table).is_none_or(is_false) && !["host", "lightmap_size"].contains(&table);
         let is_elsewhere = ["budget", "severity", "help", "extends", "paths", "match", "exclude"].contains(&table)
             || key.starts_with("together.total");
         let is_stricter = match (was, is) {
             (_, Some(is)) if ["true", "\"refuse\""].contains(&is.to_string().as_str()) => true,
-            (Some(was), _) if ["false", "\"allow\""].contains(&was.to_string().as_str()) => true,
-            (Some(was), Some(is)) => ALLOWANCES.contains(&last) && length(is) <= length(was),
+            (Some(was), _) if was.text() == Some("allow") => true,
+            (Some(was), Some(is)) => ALLOWANCES.contains(&last) && length(is).zip(length(was)).is_some_and(|(is, was)| is <= was),
             (None, _) => {
                 ["max_depth_m", "center_m"].contains(&last)
                     || ["standard", "together"].contains(&table) && last != "tolerance_m"

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::baseline::Baseline;
 use crate::config::values::{any_matches, is_under};
-use crate::config::{Config, FILE_NAME, Overrides, Shelf};
+use crate::config::{Config, FILE_NAME, Overrides, Placement, Shelf};
 use crate::disk::Disk;
 use crate::examine::Examiner;
 use crate::git::Snapshot;
@@ -80,6 +80,8 @@ impl Gate<'_> {
             self.lock.entries.get(path),
             config.job(path).map(|job| &job.signature),
         );
+        // The class goes by its name, since one that is added moves the indices of others.
+        let placement = Placement { class: None, ..placement };
         format!(
             "{} {} {} {placement:?} {rest:?}",
             config.signature(class),
@@ -123,7 +125,7 @@ impl Base {
         self.settings.as_ref().map(|(config, lock, baseline)| Gate { config, lock, baseline })
     }
 
-    /// Keeps the models whose verdict the change can have altered.
+    /// Keeps the models whose verdict the change can have altered. Returns every path that it reaches, model or not.
     pub(crate) fn narrow(
         &self,
         project: &Project,
@@ -131,27 +133,33 @@ impl Base {
         disk: &Disk,
         lock: &Lock,
         scope: &mut Scope,
-    ) -> Result<(), Error> {
+    ) -> Result<BTreeSet<String>, Error> {
         let now = Gate { config: &project.config, lock, baseline: &Baseline::of(project)? };
-        let mut affected = inventory.affected_by(project, disk, self.changed.clone());
-        let tracked: BTreeSet<String> = project.repository("--since")?.tracked()?.into_iter().collect();
+        let tracked = project.repository("--since")?.tracked()?;
+        // Git cannot say whether what it ignores, or what is in a submodule or behind a link, changed with the rest.
+        let may_differ = |path: &str| {
+            let is_in_changed_folder = || path.match_indices('/').any(|(end, _)| self.changed.contains(&path[..end]));
+            !self.changed.is_empty() && !tracked.contains(path) && (disk.exists(path) || is_in_changed_folder())
+        };
+        let mut reached = inventory.reached_by(project, disk, self.changed.clone(), &may_differ);
         let then = self.gate();
         let rules_changed = then.as_ref().is_none_or(|then| {
             (then.config.tree.to_string(), &then.config.game, &then.baseline.failures)
                 != (now.config.tree.to_string(), &now.config.game, &now.baseline.failures)
         });
         let lock_changed = then.as_ref().is_none_or(|then| then.lock.entries != lock.entries);
-        for (index, entry) in inventory.entries.iter().enumerate() {
-            // Git cannot say whether what it ignores, or reaches through a link, has changed along with the rest.
-            let is_unknown = !self.changed.is_empty() && (entry.may_be_linked || !tracked.contains(&entry.path));
-            let has_new_terms = || then.as_ref().is_none_or(|then| then.terms(&entry.path) != now.terms(&entry.path));
-            if is_unknown || ((rules_changed || lock_changed) && has_new_terms()) {
-                affected.insert(index);
-            }
+        if rules_changed || lock_changed {
+            let outputs = project.config.jobs.iter().map(|job| &job.output);
+            let paths: Vec<&String> = inventory.entries.iter().map(|entry| &entry.path).chain(outputs).collect();
+            let has_new_terms = |path: &&String| then.as_ref().is_none_or(|then| then.terms(path) != now.terms(path));
+            reached.extend(paths.into_par_iter().filter(has_new_terms).cloned().collect::<Vec<_>>());
         }
-        scope.selected = if inventory.named.is_empty() { affected } else { &affected & &scope.selected };
-        scope.changed = Some((self.changed.clone(), rules_changed));
-        Ok(())
+        scope.selected.retain(|&index| reached.contains(&inventory.entries[index].path));
+        // Shards must agree on the scope, so it leaves out stray files, such as another shard's report.
+        let unseen: BTreeSet<&str> = inventory.unseen(project).map(|(_, path)| path).collect();
+        let matters = |path: &&String| crate::walk::is_model(path) || unseen.contains(path.as_str());
+        scope.changed = Some((self.changed.iter().filter(matters).cloned().collect(), rules_changed));
+        Ok(reached)
     }
 
     pub(crate) fn compare(
@@ -187,7 +195,7 @@ impl Base {
         };
         Ok(Comparison {
             base: self.commit.clone(),
-            changes: guard::changes(self.gate().as_ref(), &now, inventory, &self.snapshot),
+            changes: guard::changes(self.gate().as_ref(), &now, inventory),
             before: models.par_iter().filter_map(before).collect(),
             deleted: self.changed.iter().filter(is_deleted).cloned().collect(),
         })

@@ -70,7 +70,7 @@ impl<'a> Bench<'a> {
         let mut findings: Vec<Finding> =
             raw.iter().filter_map(|raw| self.finding(raw, class, set_at(raw), path, &[path])).collect();
         findings.sort_by_key(|finding| (registry::stage_of(&finding.rule), std::cmp::Reverse(finding.severity)));
-        self.excuse(&mut findings);
+        self.baseline.iter().for_each(|baseline| baseline.excuse(path, &mut findings));
 
         let status = |stage: Stage| {
             let is_asked = stage == Stage::Ingest
@@ -154,8 +154,9 @@ impl<'a> Bench<'a> {
         finding.message.extend(lapse.filter(|_| !finding.waived));
     }
 
+    /// For the findings of no one model.
     fn excuse(&self, findings: &mut [Finding]) {
-        self.baseline.iter().for_each(|baseline| baseline.excuse(findings));
+        self.baseline.iter().for_each(|baseline| baseline.excuse("", findings));
     }
 }
 
