@@ -26,7 +26,12 @@ impl Repository {
     }
 
     fn run(&self, arguments: &[&str]) -> Result<Vec<u8>, String> {
+        self.run_with_index(None, arguments)
+    }
+
+    fn run_with_index(&self, index: Option<&Path>, arguments: &[&str]) -> Result<Vec<u8>, String> {
         let mut git = Command::new("git");
+        git.envs(index.map(|index| ("GIT_INDEX_FILE", index)));
         // A check changes no file, not even git's index.
         git.args(arguments).current_dir(&self.top).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
         let done = git.output().map_err(|error| format!("git cannot be run: {}", error.kind()))?;
@@ -39,8 +44,21 @@ impl Repository {
 
     /// The paths that a command lists with `-z`, from the project root.
     fn paths(&self, arguments: &[&str]) -> Result<Vec<String>, String> {
-        let output = self.run(arguments)?;
-        Ok(String::from_utf8_lossy(&output).split_terminator('\0').map(|path| self.under_root(path)).collect())
+        self.run(arguments).map(|output| self.listed(&output))
+    }
+
+    fn listed(&self, output: &[u8]) -> Vec<String> {
+        String::from_utf8_lossy(output).split_terminator('\0').map(|path| self.under_root(path)).collect()
+    }
+
+    /// `git diff` writes the index even without optional locks, so it is given a copy.
+    fn copy_index(&self) -> Option<tempfile::TempPath> {
+        let index = self.top.join(self.line(&["rev-parse", "--git-path", "index"]).ok()?);
+        let (mut index, mut copy) = (std::fs::File::open(index).ok()?, tempfile::NamedTempFile::new().ok()?);
+        std::io::copy(&mut index, copy.as_file_mut()).ok()?;
+        // By this date git knows which files were saved too late for their own dates to be trusted.
+        copy.as_file().set_modified(index.metadata().ok()?.modified().ok()?).ok()?;
+        Some(copy.into_temp_path())
     }
 
     fn under_root(&self, path: &str) -> String {
@@ -113,9 +131,19 @@ impl Repository {
     pub(crate) fn changed_since(&self, commit: &str) -> Result<Vec<String>, Error> {
         // No setting of git's, which a change could bring with it, may hide a path.
         let plainly = ["--no-renames", "--no-relative", "--no-ext-diff", "--ignore-submodules=none"];
-        let changed = self.paths(&[&["diff", "-z", "--name-only"][..], &plainly, &[commit, "--"]].concat());
+        let diff = ["-c", "core.splitIndex=false", "diff", "-z", "--name-only"];
+        let changed = self.run_with_index(self.copy_index().as_deref(), &[&diff[..], &plainly, &[commit, "--"]].concat());
+        let changed = changed.map(|output| self.listed(&output));
         let added = self.paths(&["ls-files", "-z", "--others", "--exclude-standard"]);
         Ok([changed.map_err(Error::new)?, added.map_err(Error::new)?].concat())
+    }
+
+    /// The old and new path of each file that git takes to be renamed since a commit.
+    pub(crate) fn moved_since(&self, commit: &str) -> Result<Vec<(String, String)>, Error> {
+        let listing = self.run(&["diff-index", "-z", "--name-status", "--find-renames", "--diff-filter=R", commit, "--"]);
+        let listing = String::from_utf8_lossy(&listing.map_err(Error::new)?).into_owned();
+        let fields: Vec<&str> = listing.split('\0').collect();
+        Ok(fields.as_chunks().0.iter().map(|[_, from, to]| (self.under_root(from), self.under_root(to))).collect())
     }
 
     pub(crate) fn snapshot(&self, commit: &str, largest: u64) -> Result<Snapshot, Error> {

@@ -59,5 +59,5 @@ pub mod internal {
     pub use crate::report::Context;
     pub use crate::shard::{Shard, merge};
     pub use crate::since::{Before, Change, Comparison};
-    pub use crate::watched::{is_project_file, named_files, root};
+    pub use crate::watched::{asset_folders, is_project_file, named_files, root};
 }

@@ -159,6 +159,8 @@ impl fmt::Display for Place {
 }
 
 impl Report {
+    pub(crate) const VERSION: u32 = 1;
+
     /// Whether the gate lets it through: no model fails, and no rule over the whole project.
     pub fn passed(&self) -> bool {
         self.summary.fail == 0 && !self.findings.iter().any(Finding::fails)

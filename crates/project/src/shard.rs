@@ -77,12 +77,22 @@ pub(crate) struct ShardFacts {
     pub(crate) of_builds: Vec<(stages::Finding, String)>,
 }
 
+#[derive(Deserialize)]
+struct Head {
+    version: u32,
+}
+
 fn read(file: &Path) -> Result<(Report, ShardFacts), Error> {
     let name = file.display().to_string();
     let bytes = std::fs::read(file).map_err(|error| Error::new(format!("{name} cannot be read: {}", error.kind())))?;
     let text = crate::config::tree::decode(&name, &bytes)?;
-    let mut report: Report = serde_json::from_str(&text.text)
-        .map_err(|error| Error::new(format!("{name} is not a JSON report: {error}")))?;
+    if let Some(later) = serde_json::from_str::<Head>(&text.text).ok().filter(|head| head.version > Report::VERSION) {
+        let message = format!("{name} has version {}, which is newer than this program", later.version);
+        return Err(Mistake::new(message).helping("merge with the version of pipeline that ran the shards").into());
+    }
+    let mut report: Report = serde_json::from_str(&text.text).map_err(|error| {
+        Mistake::new(format!("{name} is not a JSON report: {error}")).helping("run each shard with --format json")
+    })?;
     let facts =
         report.shard.take().ok_or_else(|| Error::new(format!("{name} is not the report of a run with --shard")))?;
     Ok((report, facts))

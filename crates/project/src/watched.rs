@@ -23,6 +23,11 @@ pub fn is_project_file(path: &str) -> bool {
         || path.rsplit_once('.').is_some_and(|(_, own)| OTHERS.iter().any(|other| own.eq_ignore_ascii_case(other)))
 }
 
+/// The folders that are walked, which may themselves be hidden.
+pub fn asset_folders(project: &Project) -> &[String] {
+    &project.config.assets
+}
+
 /// The files that the config names, which may have any extension.
 pub fn named_files(project: &Project) -> impl Iterator<Item = &String> {
     let config = &project.config;

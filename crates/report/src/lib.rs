@@ -73,5 +73,5 @@ impl Format {
 }
 
 pub fn json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string_pretty(value).expect("a report has only text keys") + "\n"
+    text::inert_json(&serde_json::to_string_pretty(value).expect("a report has only text keys")) + "\n"
 }

@@ -70,6 +70,6 @@ pub(crate) fn log(report: &Report) -> Value {
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{ "tool": { "driver": driver }, "results": located.iter().map(result).collect::<Vec<_>>() }],
+        "runs": [{ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": located.iter().map(result).collect::<Vec<_>>() }],
     })
 }

@@ -5,14 +5,27 @@ use project::{Finding, ModelReport, Report, Severity, Status, Summary};
 use stages::measures::unit_of;
 use stages::units::{counted, number};
 
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
 /// Spells out what would start a new line, steer a terminal or a CI runner, or reverse the reading order.
 pub fn plain(text: &str) -> String {
-    let is_active = |c: char| {
-        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
     let mut shown = String::with_capacity(text.len());
     text.chars().for_each(|c| if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) });
     shown.replace("##[", "## [").replace("##vso[", "## vso[")
+}
+
+/// The same JSON, as safe to print as [`plain`] text. Its writer has already escaped what is under a space.
+pub(crate) fn inert_json(json: &str) -> String {
+    let mut shown = String::with_capacity(json.len());
+    let mut copied = 0;
+    for (at, active) in json.match_indices(|c| c > '~' && is_active(c)) {
+        shown += &json[copied..at];
+        shown.extend(active.encode_utf16().map(|unit| format!("\\u{unit:04x}")));
+        copied = at + active.len();
+    }
+    (shown + &json[copied..]).replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[")
 }
 
 /// Columns padded to their widest cell. Those from `first_number` on are aligned right.
@@ -110,7 +123,7 @@ pub(crate) fn differences(model: &ModelReport, before: &Before) -> Vec<String> {
             .measures
             .get("triangles")
             .map_or("new".into(), |&count| format!("new, with {}", counted(count as usize, "triangle"))),
-        "lfs-not-fetched" => "not compared: the old version is in Git LFS and has not been fetched".into(),
+        "lfs-not-fetched" => "not compared: the old version is in Git LFS and has not been fetched with `git lfs fetch`".into(),
         _ => "not compared: the old version cannot be read".into(),
     };
     vec![note]

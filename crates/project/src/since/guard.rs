@@ -31,7 +31,8 @@ fn is_false(node: &Node) -> bool {
     matches!(node.data, Data::Flag(false))
 }
 
-pub(super) fn changes(then: Option<&Gate>, now: &Gate, inventory: &Inventory) -> Vec<Change> {
+/// `moves` holds the old and new path of each file that was renamed.
+pub(super) fn changes(then: Option<&Gate>, now: &Gate, inventory: &Inventory, moves: &[(String, String)]) -> Vec<Change> {
     let mut changes = Changes(Vec::new());
     let Some(then) = then else {
         changes.note("config", None, "the base has no settings that load, so all of these are new".into());
@@ -53,7 +54,7 @@ pub(super) fn changes(then: Option<&Gate>, now: &Gate, inventory: &Inventory) ->
     }
     severities(&mut changes, (then, None), (now, None));
     added_excludes(&mut changes, "", &then.config.tree, &now.config.tree);
-    for key in ["assets", "default_class", "names", "limits", "lock", "baseline", "room", "grading"] {
+    for key in ["assets", "default_class", "names", "limits", "lock", "baseline", "room", "manifest"] {
         let (old, new) = (then.config.tree.get(key), now.config.tree.get(key));
         if shown(old) != shown(new) {
             changes.note(
@@ -68,7 +69,9 @@ pub(super) fn changes(then: Option<&Gate>, now: &Gate, inventory: &Inventory) ->
         }
     }
     for size in &then.config.sizes {
-        if let Some(value) = now.config.game.named(&size.name).ok().filter(|&value| value != size.value) {
+        let value = now.config.sizes.iter().find(|new| new.name == size.name).map(|new| new.value);
+        if value != Some(size.value) {
+            let value = value.map_or(shown(None), |value| value.to_string());
             changes.note("config", None, format!("game value {}: {} → {value}", size.name, size.value));
         }
     }
@@ -80,7 +83,16 @@ pub(super) fn changes(then: Option<&Gate>, now: &Gate, inventory: &Inventory) ->
     {
         changes.note("config", None, format!("the build step of {} is altered or removed", job.output));
     }
+    for job in now.config.jobs.iter().filter(|new| then.config.job(&new.output).is_none()) {
+        changes.note("config", None, format!("a build step is added for {}", job.output));
+    }
     placements(&mut changes, then, now, inventory);
+    for (from, to) in moves.iter().filter(|(from, _)| crate::walk::is_model(from)) {
+        let (old, new) = (then.class_name(from), now.class_name(to));
+        if old != new {
+            changes.note("class", None, format!("{from} moves to {to}, and changes class: {old} → {new}"));
+        }
+    }
     // Last, since there may be thousands of these, and a short report keeps the start of the list.
     records(&mut changes, then, now);
     changes.0
@@ -91,8 +103,7 @@ fn placements(changes: &mut Changes, then: &Gate, now: &Gate, inventory: &Invent
     for path in inventory.entries.iter().map(|entry| &entry.path) {
         let [(old, was), (new, is)] = [then, now].map(|gate| {
             let placement = gate.config.place(path);
-            let class = gate.config.class(&placement).filter(|_| gate.walks(path));
-            (class.map_or("none", |class| &class.name), [placement.host, placement.value.map(|value| value.to_string())])
+            (gate.class_name(path), [placement.host, placement.value.map(|value| value.to_string())])
         });
         if old != new {
             changes.note("class", None, format!("{path} changes class: {old} → {new}"));
@@ -157,7 +168,8 @@ fn other_options(changes: &mut Changes, old: &Class, new: &Class) {
                 ["max_depth_m", "center_m"].contains(&last)
                     || ["standard", "together"].contains(&table) && last != "tolerance_m"
             }
-            (Some(was), None) => was.is_table() && new.tree.get(table).is_some_and(Node::is_table),
+            // `floating = true` or `{}` has given way to a table, whose own keys are judged apart.
+            (Some(_), None) => key == table && new.tree.get(table).is_some_and(Node::is_table),
         };
         if shown(was) != shown(is) && !(was_off || is_elsewhere || is_stricter) {
             changes.note("limit", is, format!("class {}: {key}: {} → {}", new.name, shown(was), shown(is)));

@@ -59,8 +59,16 @@ struct Gate<'a> {
 impl Gate<'_> {
     fn walks(&self, path: &str) -> bool {
         let config = self.config;
-        (config.assets.iter().any(|folder| is_under(path, folder)) || config.job(path).is_some())
-            && !any_matches(&config.exclude, path)
+        let is_found_in = |folder: &String| {
+            let inner = path.get(folder.len()..).and_then(|inner| inner.rsplit_once('/')).unwrap_or_default().0;
+            is_under(path, folder) && !inner.split('/').any(|step| step.starts_with('.'))
+        };
+        (config.assets.iter().any(is_found_in) || config.job(path).is_some()) && !any_matches(&config.exclude, path)
+    }
+
+    fn class_name(&self, path: &str) -> &str {
+        let class = self.config.class(&self.config.place(path));
+        class.filter(|_| crate::walk::is_model(path) && self.walks(path)).map_or("none", |class| &class.name)
     }
 
     /// Every setting that a model's verdict depends on.
@@ -172,11 +180,8 @@ impl Base {
         // Under `--rules-from`, the work tree's own settings are not in force, and are what the review is about.
         let disk = project.disk();
         let overrides = Overrides { rules_from: None, ..project.overrides.clone() };
-        let proposed = project
-            .rules_commit
-            .as_ref()
-            .map(|_| Config::load(project.name.as_deref(), &disk, &disk, &overrides))
-            .transpose()?;
+        let name = project.name.as_deref().filter(|name| disk.exists(name));
+        let proposed = project.rules_commit.as_ref().map(|_| Config::load(name, &disk, &disk, &overrides)).transpose()?;
         let config = proposed.as_ref().unwrap_or(&project.config);
         let now = Gate { config, lock, baseline: &Baseline::read(&disk, &config.baseline)? };
 
@@ -193,11 +198,13 @@ impl Base {
         let is_deleted = |path: &&String| {
             crate::walk::is_model(path) && !disk.exists(path) && self.snapshot.exists(path) && now.walks(path)
         };
+        let deleted: Vec<String> = self.changed.iter().filter(is_deleted).cloned().collect();
+        let moves = if deleted.is_empty() { Vec::new() } else { project.repository("--since")?.moved_since(&self.commit)? };
         Ok(Comparison {
             base: self.commit.clone(),
-            changes: guard::changes(self.gate().as_ref(), &now, inventory),
+            changes: guard::changes(self.gate().as_ref(), &now, inventory, &moves),
             before: models.par_iter().filter_map(before).collect(),
-            deleted: self.changed.iter().filter(is_deleted).cloned().collect(),
+            deleted,
         })
     }
 

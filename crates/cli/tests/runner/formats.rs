@@ -1,0 +1,107 @@
+//! Each output format, and where reports go.
+
+use std::process::{Command, Stdio};
+
+use crate::common::{Scratch, model, snapshot};
+use crate::fixtures::*;
+
+pub(crate) const HOSTILE_NAMES: [&str; 7] = [
+    "</script><script>document.title='injected'</script><img src=x>",
+    "a\n::error::injected\r%0A",
+    "]]><injected/>&amp;\u{0}\u{ffff}",
+    "\u{1b}[31m\u{9b}2J\u{202e}",
+    "##[error]injected",
+    "`` @injected [link](target) {0}",
+    "{{ 6 * 7 }}\"'",
+];
+
+/// A change with a failure, a warning, a waived failure, a new and a deleted model, and a failure of no one model.
+pub(crate) fn eventful() -> Scratch {
+    let scratch = repository();
+    scratch.edit("pipeline.toml", "triangles = 36", "triangles = { warn = 24, max = 40 }");
+    scratch.edit("pipeline.toml", "floating.gap_m", "together.total.triangles = 100\nfloating.gap_m");
+    scratch.write("rules/waivers.toml", waiver(BARREL, "budget/triangles"));
+    scratch.write(BARREL, stack(4)).write(CRATE, hovering(&["cup"], 0.1)).remove(LAYER);
+    scratch.write("assets/props/tower, 100%.glb", stack(3));
+    scratch
+}
+
+#[test]
+fn each_format_of_an_eventful_change() {
+    let scratch = eventful();
+    let base = scratch.git(&["rev-parse", "main"]);
+    for format in ["human", "json", "junit", "sarif", "github", "gitlab", "markdown"] {
+        let run = scratch.expect(1, &["check", "--since=main", "--format", format]);
+        assert_eq!(run.err, "");
+        let text = run.out.replace(base.trim(), "[base]").replace(env!("CARGO_PKG_VERSION"), "[version]");
+        // The writer's bytes are not what this is about.
+        let lines = text.lines().filter(|line| !line.contains("\"blake3\""));
+        snapshot(&format!("format-{format}"), &lines.collect::<Vec<_>>().join("\n"));
+    }
+}
+
+#[test]
+fn hostile_names_stay_text_in_every_format() {
+    let scratch = project();
+    scratch.write(CRATE, hovering(&HOSTILE_NAMES, 0.1));
+    if cfg!(unix) {
+        scratch.write("assets/props/b\n::error::injected <img src=x>\u{1b}`.glb", stack(4));
+    }
+    let report = scratch.report(&[]);
+    let mut nodes = each(&model(&report, CRATE)["findings"], "node");
+    nodes.sort_by_key(|node| HOSTILE_NAMES.iter().position(|name| name == node));
+    assert_eq!(nodes, HOSTILE_NAMES);
+
+    for (format, _) in report::Format::ALL {
+        let text = scratch.expect(1, &["check", "--verbose", "--format", format]).out;
+        assert_has(&text, "injected");
+        let is_active = |c: char| (c.is_control() && c != '\n') || ['\u{202e}', '\u{ffff}'].contains(&c);
+        assert!(!text.contains(is_active) && !text.contains("##["), "{format}: {text}");
+        let commands = text.lines().map(str::trim_start).filter(|line| line.starts_with("::"));
+        assert!(commands.into_iter().all(|line| *format == "github" && line.starts_with("::error file=assets/")));
+        let active = match *format {
+            "html" | "junit" => text.clone(),
+            "markdown" => text.lines().flat_map(|line| line.split('`').step_by(2)).collect(),
+            _ => String::new(),
+        };
+        for markup in ["<script>document", "<img src=x", "<injected", "]]>"] {
+            assert!(!active.contains(markup), "{format} has {markup}");
+        }
+        assert!(*format != "markdown" || !active.contains("injected"), "{text}");
+        assert!(*format != "sarif" || !text.contains("](target)"), "{text}");
+    }
+}
+
+#[test]
+fn one_run_writes_several_reports() {
+    let scratch = eventful();
+    let run = scratch.expect(1, &["check", "-o", "out/a.txt", "--report", "sarif=out/b", "--report", "junit=out/c=d"]);
+    assert_eq!(run.out, "");
+    for (file, format) in [("out/a.txt", "human"), ("out/b", "sarif"), ("out/c=d", "junit")] {
+        assert_eq!(scratch.read(file), scratch.expect(1, &["check", "--format", format]).out);
+    }
+}
+
+#[test]
+fn markdown_fits_in_a_comment_and_says_what_it_leaves_out() {
+    let scratch = repository();
+    let bytes = hovering(&[&"long name ".repeat(200)], 0.1);
+    (0..300).for_each(|number| _ = scratch.write(&format!("assets/props/{number}.glb"), &bytes));
+    let text = scratch.expect(1, &["check", "--since=main", "--format=markdown"]).out;
+    assert!(text.len() < 65_536);
+    assert_has(&text, "300 fail");
+    assert_has(&text, "more, in the full report");
+    assert_has(&text, "### Before and after");
+}
+
+#[test]
+fn a_closed_pipe_keeps_the_exit_code_and_says_nothing() {
+    let scratch = eventful();
+    for (arguments, code) in [(&["check"][..], 1), (&["check", WALL, "--format=json"], 0), (&["lock"], 0), (&["explain"], 0)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_pipeline"));
+        let done = command.args(arguments).current_dir(scratch.path("")).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((done.status.code(), String::from_utf8_lossy(&done.stderr).as_ref()), (Some(code), ""));
+    }
+}

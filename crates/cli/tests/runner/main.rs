@@ -1,0 +1,20 @@
+//! The program as a project and its CI use it: config, selection, the lock, git, the cache and the reports.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod action;
+mod agreement;
+mod baseline;
+mod build;
+mod cache;
+mod config;
+mod fixtures;
+mod formats;
+mod guard;
+mod html;
+mod lock;
+mod selection;
+mod shards;
+mod since;
+mod watch;
