@@ -127,7 +127,10 @@ pub(crate) fn watch(arguments: &Check) -> Result<bool, Error> {
         let matters = |path: &Path| watched.is_in_view(path) && (shown_error.is_some() || watched.is_input(path));
         loop {
             let changed = wait(&events, matters)?;
-            if shown_error.is_none() || changed.iter().any(|path| watched.is_input(path)) || config_error() != shown_error {
+            if shown_error.is_none()
+                || changed.iter().any(|path| watched.is_input(path))
+                || config_error() != shown_error
+            {
                 break;
             }
         }

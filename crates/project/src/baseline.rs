@@ -52,18 +52,16 @@ impl Baseline {
     pub(crate) fn excuse(&self, owner: &str, findings: &mut [Finding]) {
         // A reviewer reads an entry's path and rule, so it must excuse nothing else, whatever its fingerprint.
         let entry = |finding: &Finding| {
-            self.failures.get(&finding.fingerprint).filter(|failure| failure.path == owner && failure.rule == finding.rule)
+            self.failures
+                .get(&finding.fingerprint)
+                .filter(|failure| failure.path == owner && failure.rule == finding.rule)
         };
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-        for finding in
-            findings.iter().filter(|finding| can_hold(finding) && entry(finding).is_some())
-        {
+        for finding in findings.iter().filter(|finding| can_hold(finding) && entry(finding).is_some()) {
             *counts.entry(finding.fingerprint.clone()).or_default() += finding.count;
         }
         for finding in findings.iter_mut().filter(|finding| can_hold(finding)) {
-            let Some((recorded, &count)) =
-                entry(finding).zip(counts.get(&finding.fingerprint))
-            else {
+            let Some((recorded, &count)) = entry(finding).zip(counts.get(&finding.fingerprint)) else {
                 continue;
             };
             if count > recorded.count {
@@ -138,7 +136,8 @@ pub fn baseline(project: &Project, prune: bool, options: &CheckOptions) -> Resul
     // A failure whose rule could not run today is not known to be fixed.
     let is_unknown = |failure: &Failure| match facts.get(&failure.path) {
         Some(facts) => registry::stage_of(&failure.rule).is_some_and(|stage| {
-            facts.outcome.not_run.contains(&stage) || (!facts.is_whole && [Stage::Ingest, Stage::Determinism].contains(&stage))
+            facts.outcome.not_run.contains(&stage)
+                || (!facts.is_whole && [Stage::Ingest, Stage::Determinism].contains(&stage))
         }),
         None => failure.path.is_empty() && report.findings.iter().any(|finding| finding.rule.ends_with("/not-run")),
     };

@@ -155,7 +155,8 @@ impl Shelf for Disk {
     fn files(&self, path: &str) -> Vec<String> {
         let start = self.root.join(path);
         let name = |full: &Path| Some(tidy(&format!("{path}/{}", relative(full, &start)?)));
-        let is_hidden = |name: &str| name != tidy(path) && name.rsplit('/').next().is_some_and(|last| last.starts_with('.'));
+        let is_hidden =
+            |name: &str| name != tidy(path) && name.rsplit('/').next().is_some_and(|last| last.starts_with('.'));
         let mut files = Vec::new();
         let mut entries = walkdir::WalkDir::new(&start).follow_links(true).into_iter();
         // What cannot be entered is listed as a file, so that reading it says why, and it is not passed over.
@@ -180,7 +181,10 @@ impl Shelf for Disk {
 
     fn gap(&self, path: &str) -> Option<String> {
         let is_shut = |name: &String| self.root.join(name).is_dir();
-        self.files(path).into_iter().find(is_shut).map(|name| format!("{name} is unreadable, or outside the repository"))
+        self.files(path)
+            .into_iter()
+            .find(is_shut)
+            .map(|name| format!("{name} is unreadable, or outside the repository"))
     }
 }
 

@@ -132,7 +132,8 @@ impl Repository {
         // No setting of git's, which a change could bring with it, may hide a path.
         let plainly = ["--no-renames", "--no-relative", "--no-ext-diff", "--ignore-submodules=none"];
         let diff = ["-c", "core.splitIndex=false", "diff", "-z", "--name-only"];
-        let changed = self.run_with_index(self.copy_index().as_deref(), &[&diff[..], &plainly, &[commit, "--"]].concat());
+        let changed =
+            self.run_with_index(self.copy_index().as_deref(), &[&diff[..], &plainly, &[commit, "--"]].concat());
         let changed = changed.map(|output| self.listed(&output));
         let added = self.paths(&["ls-files", "-z", "--others", "--exclude-standard"]);
         Ok([changed.map_err(Error::new)?, added.map_err(Error::new)?].concat())
@@ -140,7 +141,8 @@ impl Repository {
 
     /// The old and new path of each file that git takes to be renamed since a commit.
     pub(crate) fn moved_since(&self, commit: &str) -> Result<Vec<(String, String)>, Error> {
-        let listing = self.run(&["diff-index", "-z", "--name-status", "--find-renames", "--diff-filter=R", commit, "--"]);
+        let listing =
+            self.run(&["diff-index", "-z", "--name-status", "--find-renames", "--diff-filter=R", commit, "--"]);
         let listing = String::from_utf8_lossy(&listing.map_err(Error::new)?).into_owned();
         let fields: Vec<&str> = listing.split('\0').collect();
         Ok(fields.as_chunks().0.iter().map(|[_, from, to]| (self.under_root(from), self.under_root(to))).collect())

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use stages::{Finding, determinism, ingest};
 
 use crate::Project;
-use crate::config::{Placement, Shelf};
 use crate::config::values::{any_matches, is_under};
+use crate::config::{Placement, Shelf};
 use crate::disk::Disk;
 use crate::error::{Error, Mistake};
 use crate::walk::{self, Found};
@@ -109,16 +109,24 @@ impl Inventory {
         let inputs: BTreeSet<&String> = jobs.iter().flat_map(|job| &job.inputs).collect();
         let inputs: Vec<String> = inputs.into_iter().flat_map(|input| disk.files(input)).collect();
         // A host or an input need not be among the models, and its picture still matters to what is made on it.
-        let known: BTreeSet<&String> =
-            self.entries.iter().flat_map(|entry| entry.placement.host.iter().chain([&entry.path])).chain(&inputs).collect();
+        let known: BTreeSet<&String> = self
+            .entries
+            .iter()
+            .flat_map(|entry| entry.placement.host.iter().chain([&entry.path]))
+            .chain(&inputs)
+            .collect();
         files.extend(known.iter().filter(|path| may_differ(path)).map(|path| path.to_string()));
         if files.iter().any(|path| !walk::is_model(path)) {
-            let users: Vec<&String> =
-                known.into_iter().filter(|path| walk::is_model(path) && !path.starts_with("../") && !files.contains(*path)).collect();
+            let users: Vec<&String> = known
+                .into_iter()
+                .filter(|path| walk::is_model(path) && !path.starts_with("../") && !files.contains(*path))
+                .collect();
             let lowered: BTreeSet<String> = files.iter().map(|path| path.to_lowercase()).collect();
             let uses = |path: &&String| {
                 let named = disk.open(path).map(|file| model::named_files(&file, &project.config.reading.limits));
-                named.is_ok_and(|named| named.iter().any(|path| lowered.contains(&path.to_lowercase()) || may_differ(path)))
+                named.is_ok_and(|named| {
+                    named.iter().any(|path| lowered.contains(&path.to_lowercase()) || may_differ(path))
+                })
             };
             let users: Vec<String> = users.into_par_iter().filter(uses).cloned().collect();
             files.extend(users);

@@ -104,7 +104,9 @@ pub fn merge(config: Option<&Path>, files: &[PathBuf]) -> Result<(Project, Repor
     parts.sort_by_key(|(_, facts)| facts.shard.number);
     let Some((report, first)) = parts.first() else { return Err(Error::new("there are no reports to merge")) };
     let (run, count) = (first.run.clone(), first.shard.count);
-    let history = |report: &Report, facts: &ShardFacts| (facts.commit.clone(), report.since.as_ref().map(|since| since.base.clone()));
+    let history = |report: &Report, facts: &ShardFacts| {
+        (facts.commit.clone(), report.since.as_ref().map(|since| since.base.clone()))
+    };
     let differs = |(other, facts): &(Report, ShardFacts)| {
         facts.run != run || facts.shard.count != count || history(other, facts) != history(report, first)
     };

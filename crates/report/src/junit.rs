@@ -44,5 +44,6 @@ pub(crate) fn render(report: &Report) -> String {
         suite.add_test_cases(cases);
         all.add_test_suite(suite);
     }
-    all.to_string().expect("writing to memory cannot fail")
+    // The schema that Jenkins holds reports to has no `skipped` on the root, where it comes first.
+    all.to_string().expect("writing to memory cannot fail").replacen(" skipped=\"0\"", "", 1)
 }

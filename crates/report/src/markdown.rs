@@ -10,12 +10,12 @@ const LONGEST_TEXT: usize = 600;
 
 /// Inside a code span nothing is a link, a mention or HTML.
 fn code(text: &str) -> String {
-    let text = plain(text).replace('`', "'");
-    match text.char_indices().nth(LONGEST_TEXT) {
-        Some((end, _)) => format!("`{}…`", &text[..end]),
-        // Two backticks in a row would open a span, and not close one.
-        None => format!("`{text:1}`"),
+    let mut text = plain(text);
+    if let Some((end, _)) = text.char_indices().nth(LONGEST_TEXT) {
+        text.replace_range(end.., "…");
     }
+    // Only a run of backticks as long as the one that opened a span closes it.
+    if text.contains('`') { format!("`` {} ``", text.replace("``", "''")) } else { format!("`{text:1}`") }
 }
 
 fn section(title: &str, lines: &[String], mut room: usize, is_folded: bool) -> String {

@@ -112,9 +112,12 @@ pub(crate) fn differences(model: &ModelReport, before: &Before) -> Vec<String> {
                 number(change.abs(), usize::from(change.abs() < 1.0))
             )
         };
-        (unit.show(was) != unit.show(now)).then(|| format!("{name} {} → {}{share}", unit.show(was), unit.show(now)))
+        (unit.show(was) != unit.show(now))
+            .then(|| format!("{} {} → {}{share}", plain(name), unit.show(was), unit.show(now)))
     };
-    let found: Vec<String> = model.measures.iter().filter_map(difference).collect();
+    let mut measures = Vec::from_iter(&model.measures);
+    measures.sort_by_key(|(name, _)| *name != "triangles");
+    let found: Vec<String> = measures.into_iter().filter_map(difference).collect();
     let note = match before.state.as_str() {
         "measured" if !found.is_empty() => return found,
         "measured" if model.measures.is_empty() => "it cannot be measured now".into(),
@@ -123,7 +126,9 @@ pub(crate) fn differences(model: &ModelReport, before: &Before) -> Vec<String> {
             .measures
             .get("triangles")
             .map_or("new".into(), |&count| format!("new, with {}", counted(count as usize, "triangle"))),
-        "lfs-not-fetched" => "not compared: the old version is in Git LFS and has not been fetched with `git lfs fetch`".into(),
+        "lfs-not-fetched" => {
+            "not compared: the old version is in Git LFS and has not been fetched with `git lfs fetch`".into()
+        }
         _ => "not compared: the old version cannot be read".into(),
     };
     vec![note]

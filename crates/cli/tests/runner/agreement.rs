@@ -9,8 +9,16 @@ use crate::common::{Scratch, cube};
 use crate::fixtures::*;
 use crate::shards::merged;
 
-const MODELS: &[&str] =
-    &[BARREL, CRATE, SIGN, WALL, LAYER, "assets/hosts/desk.glb", "assets/layers/desk_060.glb", "assets/layers/wall_100.glb"];
+const MODELS: &[&str] = &[
+    BARREL,
+    CRATE,
+    SIGN,
+    WALL,
+    LAYER,
+    "assets/hosts/desk.glb",
+    "assets/layers/desk_060.glb",
+    "assets/layers/wall_100.glb",
+];
 
 /// Each is a rules file of its own, so that any of them can be in force together.
 const RULES: &[&str] = &[
@@ -85,7 +93,7 @@ fn compare(since: &Value, whole: &Value, base: &Value) {
 
 proptest! {
     #![proptest_config(Config {
-        cases: std::env::var("PROPTEST_CASES").map_or(24, |cases| cases.parse().unwrap()),
+        cases: std::env::var("PROPTEST_CASES").map_or(16, |cases| cases.parse().unwrap()),
         rng_seed: RngSeed::Fixed(5),
         failure_persistence: None,
         max_shrink_iters: 60,

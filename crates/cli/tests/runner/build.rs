@@ -9,7 +9,9 @@ const ALTAR: &str = "assets/props/altar.glb";
 const COPY: &str = "cp art/altar.src $1";
 
 fn step(script: &str, input: &str, output: &str) -> String {
-    format!("[[build]]\ncommand = ['sh', '-c', '{script}', 'sh', '{{output}}']\ninputs = ['{input}']\noutput = '{output}'")
+    format!(
+        "[[build]]\ncommand = ['sh', '-c', '{script}', 'sh', '{{output}}']\ninputs = ['{input}']\noutput = '{output}'"
+    )
 }
 
 fn with_step(script: &str) -> Scratch {
@@ -85,9 +87,11 @@ fn only_rebuild_runs_a_command() {
 #[test]
 fn rebuild_tells_a_stale_output_from_an_unsteady_or_broken_step() {
     let unsteady = "if rm ran; then cp assets/props/crate.glb $1; else touch ran; cp art/altar.src $1; fi";
-    for (script, rule) in
-        [(COPY, "determinism/stale-output"), (unsteady, "determinism/rebuild-differs"), ("false", "determinism/build-failed")]
-    {
+    for (script, rule) in [
+        (COPY, "determinism/stale-output"),
+        (unsteady, "determinism/rebuild-differs"),
+        ("false", "determinism/build-failed"),
+    ] {
         let scratch = with_step(script);
         scratch.write(ALTAR, stack(3)).expect(0, &["check"]);
         let before = scratch.contents();

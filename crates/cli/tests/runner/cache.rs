@@ -50,7 +50,8 @@ fn it_is_used_when_restored_in_another_place() {
 #[test]
 fn damage_is_only_a_miss() {
     let scratch = warm(project());
-    let damages: [fn(&mut Vec<u8>); 3] = [Vec::clear, |bytes| bytes.truncate(40), |bytes| *bytes.last_mut().unwrap() ^= 1];
+    let damages: [fn(&mut Vec<u8>); 3] =
+        [Vec::clear, |bytes| bytes.truncate(40), |bytes| *bytes.last_mut().unwrap() ^= 1];
     for damage in damages {
         for pack in packs(&scratch) {
             let mut bytes = fs::read(&pack).unwrap();
@@ -92,11 +93,14 @@ fn it_stops_growing() {
 #[test]
 fn runs_at_once_agree_whatever_their_threads() {
     let scratch = project();
-    let expected = scratch.write(CRATE, hovering(&["cup"], 0.1)).expect(1, &["check", "--no-cache", "--format=json"]).out;
+    let expected =
+        scratch.write(CRATE, hovering(&["cup"], 0.1)).expect(1, &["check", "--no-cache", "--format=json"]).out;
     std::thread::scope(|threads| {
         for jobs in ["1", "2", "3", "8"] {
             let (scratch, expected) = (&scratch, &expected);
-            threads.spawn(move || assert_eq!(&scratch.expect(1, &["check", "--jobs", jobs, "--format=json"]).out, expected));
+            threads.spawn(move || {
+                assert_eq!(&scratch.expect(1, &["check", "--jobs", jobs, "--format=json"]).out, expected)
+            });
         }
     });
     assert_eq!(scratch.expect(1, &["check", "--format=json"]).out, expected);

@@ -44,7 +44,8 @@ pub(crate) const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1
 
 /// Blocks of 12 triangles and half a metre each, one on another.
 pub(crate) fn stack(blocks: u32) -> Vec<u8> {
-    glb((0..blocks).map(|n| ("block", block([0.0, 0.25 + 0.5 * f64::from(n), 0.0], [1.0 - 0.1 * f64::from(n), 0.5, 0.5]))))
+    glb((0..blocks)
+        .map(|n| ("block", block([0.0, 0.25 + 0.5 * f64::from(n), 0.0], [1.0 - 0.1 * f64::from(n), 0.5, 0.5]))))
 }
 
 /// A table, with a cup of each name hovering over it.
@@ -194,7 +195,9 @@ pub(crate) fn paths(report: &Value) -> Vec<&str> {
 /// Each error that is not waived, as its model's path and its rule.
 pub(crate) fn failures(report: &Value) -> Vec<(&str, &str)> {
     let owners = report["models"].as_array().unwrap().iter().chain([report]);
-    let of = |owner| crate::common::errors(owner).into_iter().map(move |rule| (Value::as_str(&owner["path"]).unwrap_or(""), rule));
+    let of = |owner| {
+        crate::common::errors(owner).into_iter().map(move |rule| (Value::as_str(&owner["path"]).unwrap_or(""), rule))
+    };
     owners.flat_map(of).collect()
 }
 

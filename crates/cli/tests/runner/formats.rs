@@ -11,7 +11,7 @@ pub(crate) const HOSTILE_NAMES: [&str; 7] = [
     "]]><injected/>&amp;\u{0}\u{ffff}",
     "\u{1b}[31m\u{9b}2J\u{202e}",
     "##[error]injected",
-    "`` @injected [link](target) {0}",
+    "` `` ``` @injected [link](target) {0}",
     "{{ 6 * 7 }}\"'",
 ];
 
@@ -40,6 +40,20 @@ fn each_format_of_an_eventful_change() {
     }
 }
 
+/// What a reader of Markdown does not take to be in a code span.
+fn outside_code(markdown: &str) -> String {
+    let mut open = None;
+    let runs = markdown.as_bytes().chunk_by(|a, b| (*a == b'`') == (*b == b'`')).filter(|run| {
+        if run[0] == b'`' && open.is_none_or(|length| length == run.len()) {
+            open = open.xor(Some(run.len()));
+        }
+        open.is_none()
+    });
+    let text = runs.map(String::from_utf8_lossy).collect();
+    assert_eq!(open, None);
+    text
+}
+
 #[test]
 fn hostile_names_stay_text_in_every_format() {
     let scratch = project();
@@ -48,7 +62,8 @@ fn hostile_names_stay_text_in_every_format() {
         scratch.write("assets/props/b\n::error::injected <img src=x>\u{1b}`.glb", stack(4));
     }
     let report = scratch.report(&[]);
-    let mut nodes = each(&model(&report, CRATE)["findings"], "node");
+    let findings = model(&report, CRATE)["findings"].as_array().unwrap();
+    let mut nodes: Vec<&str> = findings.iter().filter_map(|finding| finding["node"].as_str()).collect();
     nodes.sort_by_key(|node| HOSTILE_NAMES.iter().position(|name| name == node));
     assert_eq!(nodes, HOSTILE_NAMES);
 
@@ -57,11 +72,11 @@ fn hostile_names_stay_text_in_every_format() {
         assert_has(&text, "injected");
         let is_active = |c: char| (c.is_control() && c != '\n') || ['\u{202e}', '\u{ffff}'].contains(&c);
         assert!(!text.contains(is_active) && !text.contains("##["), "{format}: {text}");
-        let commands = text.lines().map(str::trim_start).filter(|line| line.starts_with("::"));
-        assert!(commands.into_iter().all(|line| *format == "github" && line.starts_with("::error file=assets/")));
+        let mut commands = text.lines().map(str::trim_start).filter(|line| line.starts_with("::"));
+        assert!(commands.all(|line| *format == "github" && line.starts_with("::error file=assets/")));
         let active = match *format {
             "html" | "junit" => text.clone(),
-            "markdown" => text.lines().flat_map(|line| line.split('`').step_by(2)).collect(),
+            "markdown" => outside_code(&text),
             _ => String::new(),
         };
         for markup in ["<script>document", "<img src=x", "<injected", "]]>"] {
@@ -97,11 +112,19 @@ fn markdown_fits_in_a_comment_and_says_what_it_leaves_out() {
 #[test]
 fn a_closed_pipe_keeps_the_exit_code_and_says_nothing() {
     let scratch = eventful();
-    for (arguments, code) in [(&["check"][..], 1), (&["check", WALL, "--format=json"], 0), (&["lock"], 0), (&["explain"], 0)] {
+    for (arguments, code) in
+        [(&["check"][..], 1), (&["check", WALL, "--format=json"], 0), (&["lock"], 0), (&["explain"], 0)]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = Command::new(env!("CARGO_BIN_EXE_pipeline"));
-        let done = command.args(arguments).current_dir(scratch.path("")).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        let done = command
+            .args(arguments)
+            .current_dir(scratch.path(""))
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
         assert_eq!((done.status.code(), String::from_utf8_lossy(&done.stderr).as_ref()), (Some(code), ""));
     }
 }

@@ -77,10 +77,15 @@ fn entries_of_the_lock_and_baseline_are_listed() {
 
 #[test]
 fn a_model_that_moves_out_of_its_class_is_listed() {
-    for (to, class) in [("assets/hosts/barrel.glb", "host"), ("assets/props/.old/barrel.glb", "none"), ("barrel.glb", "none")] {
+    for (to, class) in
+        [("assets/hosts/barrel.glb", "host"), ("assets/props/.old/barrel.glb", "none"), ("barrel.glb", "none")]
+    {
         let scratch = repository();
         scratch.remove(BARREL).write(to, stack(2)).commit();
-        assert_eq!(changes(&scratch, &[]), [format!("class: {BARREL} moves to {to}, and changes class: prop → {class}")]);
+        assert_eq!(
+            changes(&scratch, &[]),
+            [format!("class: {BARREL} moves to {to}, and changes class: prop → {class}")]
+        );
     }
 }
 

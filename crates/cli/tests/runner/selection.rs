@@ -56,9 +56,9 @@ fn with_no_config_only_ingest_can_fail_and_nothing_is_written() {
     assert_eq!(scratch.contents(), before);
     assert_eq!(paths(&Scratch::empty().report(&[scratch.path("art/a.glb").to_str().unwrap()])), ["a.glb"]);
 
-    scratch.write("art/b.glb", &cube()[..100]).branch_off();
+    scratch.write("art/b.glb", LFS_POINTER).branch_off();
     let run = run_in(&scratch.path("art"), &["check", "--format=json"]);
-    assert_eq!((run.code, failures(&run.out.parse().unwrap())), (1, vec![("art/b.glb", "ingest/unreadable")]));
+    assert_eq!((run.code, failures(&run.out.parse().unwrap())), (1, vec![("art/b.glb", "ingest/lfs-pointer")]));
 }
 
 #[test]

@@ -24,8 +24,10 @@ fn merged_shards_are_the_report_of_one_run_in_every_format() {
     scratch.write(BARREL, stack(4)).write(CRATE, hovering(&["cup"], 0.1));
     assert_eq!(each(&scratch.report(&[])["findings"], "rule"), ["together/total", "project/unused-waiver"]);
     for (name, _) in report::Format::ALL {
-        let (whole, merged) =
-            (scratch.expect(1, &["check", "--since=main", "--format", name]), merged(&scratch, 2, &["--since=main"], name));
+        let (whole, merged) = (
+            scratch.expect(1, &["check", "--since=main", "--format", name]),
+            merged(&scratch, 2, &["--since=main"], name),
+        );
         assert!((merged.code, &merged.out) == (1, &whole.out), "{name}: {}", merged.err);
     }
 }
@@ -35,13 +37,17 @@ fn an_empty_shard_passes_and_options_carry_over() {
     let scratch = project();
     assert_has(&scratch.expect(0, &["check", "--shard", "7/7"]).out, "0 models");
     let arguments = ["assets/props", "--set=class.prop.together.total.triangles=1"];
-    assert_eq!(merged(&scratch, 4, &arguments, "json").out.parse::<serde_json::Value>().unwrap(), scratch.report(&arguments));
+    assert_eq!(
+        merged(&scratch, 4, &arguments, "json").out.parse::<serde_json::Value>().unwrap(),
+        scratch.report(&arguments)
+    );
 }
 
 #[test]
 fn merge_refuses_what_is_not_one_whole_run() {
     let scratch = repository();
-    let write = |file, arguments: &[&str]| scratch.expect(0, &[&["check", "--format=json", "-o", file], arguments].concat());
+    let write =
+        |file, arguments: &[&str]| scratch.expect(0, &[&["check", "--format=json", "-o", file], arguments].concat());
     write("1", &["--shard=1/2"]);
     write("2", &["--shard=2/2"]);
     write("third", &["--shard=2/3"]);

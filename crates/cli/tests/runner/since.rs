@@ -15,7 +15,12 @@ fn since(scratch: &Scratch) -> Value {
 fn no_change_passes_and_writes_nothing_not_even_the_index() {
     let scratch = project();
     scratch.write(BARREL, stack(4)).branch_off();
-    std::fs::File::options().write(true).open(scratch.path(CRATE)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(scratch.path(CRATE))
+        .unwrap()
+        .set_modified(SystemTime::UNIX_EPOCH)
+        .unwrap();
     let before = scratch.contents();
     assert_has(&scratch.expect(0, &["check", "--since", "main"]).out, "none is affected");
     assert_eq!(scratch.contents(), before);
@@ -61,7 +66,10 @@ fn it_starts_at_the_merge_base_and_paths_narrow_it() {
 fn a_rule_over_a_class_counts_the_models_that_did_not_change() {
     let scratch = project();
     scratch.edit("pipeline.toml", "floating.gap_m", "together.total.triangles = 48\nfloating.gap_m");
-    scratch.append("pipeline.toml", "together.values = [0.6]").write("assets/layers/wall_100.glb", patch(0.3)).branch_off();
+    scratch
+        .append("pipeline.toml", "together.values = [0.6]")
+        .write("assets/layers/wall_100.glb", patch(0.3))
+        .branch_off();
     let report = since(scratch.write(CRATE, stack(2)).remove(LAYER));
     assert_eq!(paths(&report), [CRATE]);
     assert_eq!(failures(&report), [("", "together/missing-value"), ("", "together/total")]);
@@ -87,7 +95,10 @@ fn a_project_in_a_subfolder_reports_to_code_hosts_from_the_top() {
     let scratch = Scratch::empty();
     furnish(&scratch, "the art/");
     scratch.edit("the art/pipeline.toml", "game/sizes.gd", "../sizes.gd").write("sizes.gd", "CEILING = 4").branch_off();
-    scratch.write("the art/assets/props/barrel.glb", stack(4)).write(CRATE, "another project's").write("sizes.gd", "CEILING = 3");
+    scratch
+        .write("the art/assets/props/barrel.glb", stack(4))
+        .write(CRATE, "another project's")
+        .write("sizes.gd", "CEILING = 3");
     let render = |format| {
         run_in(&scratch.path("the art/assets"), &["check", "--since=main", "--rules-from=main", "--format", format]).out
     };
@@ -109,7 +120,10 @@ fn a_base_with_no_config_has_everything_checked() {
 #[test]
 fn a_model_that_git_ignores_is_checked_with_any_change() {
     let scratch = project();
-    scratch.write(".gitignore", "props/").edit("pipeline.toml", "[\"assets\"]", "[\"assets\", \"assets/props\"]").branch_off();
+    scratch
+        .write(".gitignore", "props/")
+        .edit("pipeline.toml", "[\"assets\"]", "[\"assets\", \"assets/props\"]")
+        .branch_off();
     assert_eq!(paths(&since(scratch.write("tools/export.py", ""))), [BARREL, CRATE, SIGN]);
 }
 

@@ -19,7 +19,9 @@ impl Watch {
         let mut command = Command::new(env!("CARGO_BIN_EXE_pipeline"));
         command.args(["check", "--watch"]).args(arguments).current_dir(scratch.path("")).env("NO_COLOR", "1");
         let child = command.stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
-        std::thread::spawn(move || BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
         Self { child, lines }
     }
 

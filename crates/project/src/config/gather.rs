@@ -108,7 +108,10 @@ pub(super) fn gather(
         sources.push(Arc::clone(&set.origin.source));
         mistakes.extend(check_version(&set));
         mistakes.extend(set.get("profile").map(|profile| {
-            profile.key.mistake("--set cannot choose or change a profile").helping("use --profile NAME, and set the key itself")
+            profile
+                .key
+                .mistake("--set cannot choose or change a profile")
+                .helping("use --profile NAME, and set the key itself")
         }));
         all_sets.overlay(&set);
     }

@@ -6,8 +6,8 @@ use stages::units::Unit;
 use stages::{measures, registry};
 
 use super::{Change, Gate};
-use crate::config::tree::{Data, Node};
 use crate::config::Class;
+use crate::config::tree::{Data, Node};
 use crate::plan::Inventory;
 
 /// Lengths for which less is stricter.
@@ -32,7 +32,12 @@ fn is_false(node: &Node) -> bool {
 }
 
 /// `moves` holds the old and new path of each file that was renamed.
-pub(super) fn changes(then: Option<&Gate>, now: &Gate, inventory: &Inventory, moves: &[(String, String)]) -> Vec<Change> {
+pub(super) fn changes(
+    then: Option<&Gate>,
+    now: &Gate,
+    inventory: &Inventory,
+    moves: &[(String, String)],
+) -> Vec<Change> {
     let mut changes = Changes(Vec::new());
     let Some(then) = then else {
         changes.note("config", None, "the base has no settings that load, so all of these are new".into());
@@ -163,7 +168,9 @@ fn other_options(changes: &mut Changes, old: &Class, new: &Class) {
         let is_stricter = match (was, is) {
             (_, Some(is)) if ["true", "\"refuse\""].contains(&is.to_string().as_str()) => true,
             (Some(was), _) if was.text() == Some("allow") => true,
-            (Some(was), Some(is)) => ALLOWANCES.contains(&last) && length(is).zip(length(was)).is_some_and(|(is, was)| is <= was),
+            (Some(was), Some(is)) => {
+                ALLOWANCES.contains(&last) && length(is).zip(length(was)).is_some_and(|(is, was)| is <= was)
+            }
             (None, _) => {
                 ["max_depth_m", "center_m"].contains(&last)
                     || ["standard", "together"].contains(&table) && last != "tolerance_m"

@@ -181,7 +181,8 @@ impl Base {
         let disk = project.disk();
         let overrides = Overrides { rules_from: None, ..project.overrides.clone() };
         let name = project.name.as_deref().filter(|name| disk.exists(name));
-        let proposed = project.rules_commit.as_ref().map(|_| Config::load(name, &disk, &disk, &overrides)).transpose()?;
+        let proposed =
+            project.rules_commit.as_ref().map(|_| Config::load(name, &disk, &disk, &overrides)).transpose()?;
         let config = proposed.as_ref().unwrap_or(&project.config);
         let now = Gate { config, lock, baseline: &Baseline::read(&disk, &config.baseline)? };
 
@@ -199,7 +200,8 @@ impl Base {
             crate::walk::is_model(path) && !disk.exists(path) && self.snapshot.exists(path) && now.walks(path)
         };
         let deleted: Vec<String> = self.changed.iter().filter(is_deleted).cloned().collect();
-        let moves = if deleted.is_empty() { Vec::new() } else { project.repository("--since")?.moved_since(&self.commit)? };
+        let moves =
+            if deleted.is_empty() { Vec::new() } else { project.repository("--since")?.moved_since(&self.commit)? };
         Ok(Comparison {
             base: self.commit.clone(),
             changes: guard::changes(self.gate().as_ref(), &now, inventory, &moves),

@@ -194,7 +194,15 @@ impl Report {
             sources: config.sources.iter().map(|source| (source.name.clone(), source.text.clone())).collect(),
             limits: config.classes.iter().map(|class| (class.name.clone(), limits(class))).collect(),
         };
-        Self { version: Self::VERSION, summary: Summary::of(&models), findings, models, since: None, shard: None, context }
+        Self {
+            version: Self::VERSION,
+            summary: Summary::of(&models),
+            findings,
+            models,
+            since: None,
+            shard: None,
+            context,
+        }
     }
 
     /// Folds the long tail of each model's repeats.

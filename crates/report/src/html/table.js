@@ -49,6 +49,12 @@ filter.addEventListener("input", () => {
   shown = PAGE;
   draw();
 });
+for (const link of document.querySelectorAll("a[data-filter]")) {
+  link.addEventListener("click", () => {
+    filter.value = link.getAttribute("data-filter") ?? "";
+    filter.dispatchEvent(new Event("input"));
+  });
+}
 more.addEventListener("click", () => {
   shown += 5 * PAGE;
   draw();
