@@ -102,8 +102,9 @@ pub(crate) fn in_full(finding: &Finding) -> String {
 pub(crate) fn differences(model: &ModelReport, before: &Before) -> Vec<String> {
     let difference = |(name, &now): (&String, &f64)| {
         let (unit, was) = (unit_of(name), *before.measures.get(name)?);
-        let change = (now - was) / was.abs() * 100.0;
-        let share = if was == 0.0 {
+        let change = (now - was) / was * 100.0;
+        // A share of next to nothing, or of a height under the origin, would only alarm.
+        let share = if was < 0.001 || now < 0.0 {
             String::new()
         } else {
             format!(
