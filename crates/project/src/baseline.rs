@@ -8,6 +8,7 @@ use stages::{Stage, ingest, registry};
 use crate::check::{self, CheckOptions};
 use crate::config::Shelf;
 use crate::config::tree::quoted;
+use crate::config::values::composed;
 use crate::error::{Error, Mistake};
 use crate::{Finding, Project, disk, stored};
 
@@ -54,7 +55,7 @@ impl Baseline {
         let entry = |finding: &Finding| {
             self.failures
                 .get(&finding.fingerprint)
-                .filter(|failure| failure.path == owner && failure.rule == finding.rule)
+                .filter(|failure| composed(&failure.path) == composed(owner) && failure.rule == finding.rule)
         };
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
         for finding in findings.iter().filter(|finding| can_hold(finding) && entry(finding).is_some()) {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use model::Resolver;
 use rayon::prelude::*;
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::check::on_threads;
 use crate::config::Shelf;
@@ -41,6 +42,13 @@ pub(crate) struct Lock {
 impl Lock {
     pub(crate) fn read(shelf: &dyn Shelf, path: &str) -> Result<Self, Error> {
         stored::source(shelf, path)?.map_or(Ok(Self::default()), |source| stored::parse(&source, REMEDY))
+    }
+
+    /// The entry may come from a machine that spells the path's accents the other way.
+    pub(crate) fn entry(&self, path: &str) -> Option<&Locked> {
+        let respelt =
+            || [path.nfc().collect::<String>(), path.nfd().collect()].iter().find_map(|path| self.entries.get(path));
+        self.entries.get(path).or_else(respelt)
     }
 
     /// Keeps the entries on which both sides of a merge agree, and gives each side's version of the rest.

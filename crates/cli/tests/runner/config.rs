@@ -29,6 +29,9 @@ fn each_mistake_is_shown_at_its_line() {
         "[game]\ntallest = { file = \"sizes.gd\", regex = 'height = (\\d+)' }",
         "[profile.phone]\nclass.porp.budget.triangles = 1\n[class.prop]",
         "[class.prop\npaths = []",
+        "assets\u{a0}= [\"assets\"]\nlock = “a.lock”\n```",
+        r#"exclude = ["assets\props"]"#,
+        r#"exclude = ["assets\test"]"#,
         "<<<<<<< ours\nassets = []\n=======\n>>>>>>> theirs",
     ];
     let shown = cases.map(|config| {
@@ -156,4 +159,12 @@ fn nothing_excuses_an_lfs_pointer() {
     let report = scratch.report(&["--set", "severity.ingest/lfs-pointer=off"]);
     assert_eq!(failures(&report), [(BARREL, "ingest/lfs-pointer")]);
     assert_has(&scratch.expect(2, &["baseline"]).err, "git lfs pull");
+}
+
+#[test]
+fn the_examples_in_the_manual_make_a_config_that_loads() {
+    let page = std::fs::read_to_string(crate::common::repository().join("docs/config.md")).unwrap();
+    let examples: Vec<&str> = page.split("```").filter_map(|block| block.strip_prefix("toml\n")).collect();
+    let report = project().write("pipeline.toml", examples.concat()).report(&["--profile=phone"]);
+    assert_eq!(model(&report, WALL)["class"], "host");
 }

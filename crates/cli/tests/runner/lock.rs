@@ -87,3 +87,15 @@ fn neighbours_merge_in_git_and_lock_mends_a_conflict() {
     scratch.expect(0, &["lock"]);
     assert_eq!(scratch.read("pipeline.lock"), theirs);
 }
+
+#[test]
+fn records_hold_however_a_file_system_spells_an_accent() {
+    let spellings = ["assets/props/caf\u{e9}.glb", "assets/props/cafe\u{301}.glb"];
+    for [first, second] in [spellings, [spellings[1], spellings[0]]] {
+        let scratch = locked_project();
+        scratch.write(first, hovering(&["a", "b", "c"], 0.1)).append("pipeline.toml", &waiver(first, "floating/piece"));
+        scratch.expect(0, &["lock"]);
+        assert_has(&scratch.expect(0, &["baseline"]).out, "1 failure");
+        scratch.remove(first).write(second, hovering(&["a", "b", "c"], 0.1)).expect(0, &["check"]);
+    }
+}

@@ -47,6 +47,19 @@ pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Source>, Mistake> {
     Ok(Arc::new(Source { name: name.into(), text }))
 }
 
+/// What a paste or a habit may have put in a line that is not TOML, and is hard to see there.
+fn likely_cause(line: &str) -> Option<&'static str> {
+    [
+        ("```", "the fence of a Markdown code block was pasted too: delete it"),
+        ("\u{a0}", "this line has a no-break space, as text from a web page may: type a plain space"),
+        ("\u{201c}", "this line has curly quotes: type straight ones"),
+        ("\u{2018}", "this line has curly quotes: type straight ones"),
+        ("\\", "a backslash in double quotes starts an escape: write a path with /, and a regex in 'single quotes'"),
+    ]
+    .into_iter()
+    .find_map(|(sign, cause)| line.contains(sign).then_some(cause))
+}
+
 impl Node {
     pub(crate) fn parse(source: &Arc<Source>) -> Result<Self, Vec<Mistake>> {
         let at = |span| Origin { source: Arc::clone(source), span };
@@ -59,10 +72,16 @@ impl Node {
             return Err(vec![at(start..start + 7).mistake("there are merge conflict markers here")]);
         }
         let (table, errors) = DeTable::parse_recoverable(&source.text);
-        let mut mistakes: Vec<Mistake> =
-            errors.iter().map(|error| at(error.span().unwrap_or(0..0)).mistake(error.message().trim())).collect();
+        let mistake = |error: &toml::de::Error| {
+            let origin = at(error.span().unwrap_or(0..0));
+            let line = source.text.lines().nth(origin.place().line - 1).unwrap_or_default();
+            Mistake { help: likely_cause(line).map(String::from), ..origin.mistake(error.message().trim()) }
+        };
+        let mut mistakes: Vec<Mistake> = errors.iter().map(mistake).collect();
         // One slip sets off several errors along its line.
-        mistakes.dedup_by_key(|mistake| mistake.place().map(|(place, _)| place.line));
+        let line = |mistake: &Mistake| mistake.place().map(|(place, _)| place.line);
+        mistakes.sort_by_cached_key(line);
+        mistakes.dedup_by_key(|mistake| line(mistake));
         let root = convert(Spanned::new(0..0, DeValue::Table(table.into_inner())), None, source, &mut mistakes);
         if mistakes.is_empty() { Ok(root) } else { Err(mistakes) }
     }

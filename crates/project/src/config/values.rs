@@ -1,5 +1,6 @@
 //! The kinds of value that several tables take.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -8,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error};
 use stages::{Severity, registry};
+use unicode_normalization::UnicodeNormalization;
 
 /// A path from the project root, with `/`, however it was typed.
 pub(crate) fn tidy(path: &str) -> String {
@@ -23,6 +25,20 @@ pub(crate) fn tidy(path: &str) -> String {
     steps.join("/")
 }
 
+/// With each accent joined to its letter. macOS may keep them apart in a file's name, where git and keyboards do not.
+pub(crate) fn composed(path: &str) -> Cow<'_, str> {
+    if path.is_ascii() { path.into() } else { path.nfc().collect() }
+}
+
+/// In "assets\new", TOML reads `\n` as a new line, and the path would match nothing without a word.
+fn typed_path<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
+    let text = String::deserialize(source)?;
+    if text.contains(char::is_control) {
+        return Err(D::Error::custom("a backslash in double quotes starts an escape: write the path with /"));
+    }
+    Ok(text)
+}
+
 /// Whether a path is a folder, or lies under it. The empty folder is the root.
 pub(crate) fn is_under(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -34,7 +50,7 @@ pub(crate) struct RelativePath(pub(crate) String);
 
 impl<'de> Deserialize<'de> for RelativePath {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(source)?;
+        let text = typed_path(source)?;
         if text.starts_with(['/', '\\']) || text.get(1..2) == Some(":") {
             return Err(D::Error::custom(format!("`{text}` is absolute: write it from the folder of pipeline.toml")));
         }
@@ -68,7 +84,7 @@ pub(crate) struct Glob {
 
 impl Glob {
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let text = tidy(text);
+        let text = tidy(&composed(text));
         if !text.trim_end_matches("/**").contains(['*', '?', '[', '{']) {
             return Ok(Self { text, matcher: None });
         }
@@ -84,6 +100,7 @@ impl Glob {
     }
 
     pub(crate) fn matches(&self, path: &str) -> bool {
+        let path = &*composed(path);
         self.matcher.as_ref().map_or_else(
             || is_under(path, self.text.trim_end_matches("/**")),
             |matcher| matcher.is_match(path) || self.text == path,
@@ -93,7 +110,7 @@ impl Glob {
 
 impl<'de> Deserialize<'de> for Glob {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        Self::parse(&String::deserialize(source)?).map_err(D::Error::custom)
+        Self::parse(&typed_path(source)?).map_err(D::Error::custom)
     }
 }
 

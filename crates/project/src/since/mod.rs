@@ -2,14 +2,15 @@
 
 mod guard;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{Fault, Resolver};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::baseline::Baseline;
-use crate::config::values::{any_matches, is_under};
+use crate::baseline::{Baseline, Failure};
+use crate::config::values::{any_matches, composed, is_under};
 use crate::config::{Config, FILE_NAME, Overrides, Placement, Shelf};
 use crate::disk::Disk;
 use crate::examine::Examiner;
@@ -54,9 +55,17 @@ struct Gate<'a> {
     config: &'a Config,
     lock: &'a Lock,
     baseline: &'a Baseline,
+    /// The baseline's entries, by path.
+    failures: BTreeMap<Cow<'a, str>, Vec<(&'a String, &'a Failure)>>,
 }
 
-impl Gate<'_> {
+impl<'a> Gate<'a> {
+    fn new(config: &'a Config, lock: &'a Lock, baseline: &'a Baseline) -> Self {
+        let mut failures: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        baseline.failures.iter().for_each(|entry| failures.entry(composed(&entry.1.path)).or_default().push(entry));
+        Self { config, lock, baseline, failures }
+    }
+
     fn walks(&self, path: &str) -> bool {
         let config = self.config;
         let is_found_in = |folder: &String| {
@@ -79,13 +88,13 @@ impl Gate<'_> {
             .map(|class| (&class.name, ["severity", "help"].map(|key| class.tree.get(key).map(ToString::to_string))));
         let waivers: Vec<String> =
             config.waivers.iter().filter(|waiver| waiver.names(path)).map(|waiver| waiver.node.to_string()).collect();
-        let failures: Vec<_> = self.baseline.failures.iter().filter(|(_, failure)| failure.path == path).collect();
+        let failures = self.failures.get(&*composed(path));
         let rest = (
             self.walks(path),
             voice,
             waivers,
             failures,
-            self.lock.entries.get(path),
+            self.lock.entry(path),
             config.job(path).map(|job| &job.signature),
         );
         // The class goes by its name, since one that is added moves the indices of others.
@@ -130,7 +139,7 @@ impl Base {
     }
 
     fn gate(&self) -> Option<Gate<'_>> {
-        self.settings.as_ref().map(|(config, lock, baseline)| Gate { config, lock, baseline })
+        self.settings.as_ref().map(|(config, lock, baseline)| Gate::new(config, lock, baseline))
     }
 
     /// Keeps the models whose verdict the change can have altered. Returns every path that it reaches, model or not.
@@ -142,7 +151,8 @@ impl Base {
         lock: &Lock,
         scope: &mut Scope,
     ) -> Result<BTreeSet<String>, Error> {
-        let now = Gate { config: &project.config, lock, baseline: &Baseline::of(project)? };
+        let baseline = Baseline::of(project)?;
+        let now = Gate::new(&project.config, lock, &baseline);
         let tracked = project.repository("--since")?.tracked()?;
         // Git cannot say whether what it ignores, or what is in a submodule or behind a link, changed with the rest.
         let may_differ = |path: &str| {
@@ -184,7 +194,8 @@ impl Base {
         let proposed =
             project.rules_commit.as_ref().map(|_| Config::load(name, &disk, &disk, &overrides)).transpose()?;
         let config = proposed.as_ref().unwrap_or(&project.config);
-        let now = Gate { config, lock, baseline: &Baseline::read(&disk, &config.baseline)? };
+        let baseline = Baseline::read(&disk, &config.baseline)?;
+        let now = Gate::new(config, lock, &baseline);
 
         let examiner = Examiner::new(&project.config, &self.snapshot);
         let before = |model: &ModelReport| {

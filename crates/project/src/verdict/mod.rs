@@ -11,7 +11,7 @@ use stages::{Severity, Stage, determinism, ingest, registry, stain};
 pub(crate) use self::across::{Across, Scope};
 use crate::baseline::Baseline;
 use crate::config::Class;
-use crate::config::values::Level;
+use crate::config::values::{Level, composed};
 use crate::disk::guard;
 use crate::examine::Facts;
 use crate::lock::Lock;
@@ -44,7 +44,7 @@ impl<'a> Bench<'a> {
         of_build: Option<&[stages::Finding]>,
     ) -> ModelReport {
         let (config, path, placement) = (&self.project.config, entry.path.as_str(), &entry.placement);
-        let (class, locked) = (config.class(placement), lock.entries.get(path));
+        let (class, locked) = (config.class(placement), lock.entry(path));
         let mut raw: Vec<stages::Finding> =
             placement.fault.as_deref().into_iter().chain(&facts.outcome.findings).cloned().collect();
         if let Some(rules) = class.map(|class| &class.rules) {
@@ -132,7 +132,7 @@ impl<'a> Bench<'a> {
             set_at,
             reason: None,
             paths: paths.iter().filter(|_| owner.is_empty()).map(|path| path.to_string()).collect(),
-            fingerprint: blake3::hash(identity.join("\0").as_bytes()).to_hex()[..16].into(),
+            fingerprint: blake3::hash(composed(&identity.join("\0")).as_bytes()).to_hex()[..16].into(),
         };
         self.waive(&mut finding, paths);
         Some(finding)
