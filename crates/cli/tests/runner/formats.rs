@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::common::{Scratch, model, snapshot};
+use crate::common::{Scratch, block, glb, model, snapshot};
 use crate::fixtures::*;
 
 pub(crate) const HOSTILE_NAMES: [&str; 7] = [
@@ -85,6 +85,14 @@ fn hostile_names_stay_text_in_every_format() {
         assert!(*format != "markdown" || !active.contains("injected"), "{text}");
         assert!(*format != "sarif" || !text.contains("](target)"), "{text}");
     }
+}
+
+#[test]
+fn a_change_from_next_to_nothing_has_no_share() {
+    let (scratch, raised) = (project(), |by: f64| glb([("cube", block([0.0, 0.5 + by, 0.0], [1.0; 3]))]));
+    scratch.write(CRATE, raised(1e-5)).branch_off();
+    let text = scratch.write(CRATE, raised(0.5)).run(&["check", "--since=main", "--format=markdown"]).out;
+    assert_has(&text, "→ 0.5 m`");
 }
 
 #[test]

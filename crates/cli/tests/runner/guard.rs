@@ -119,3 +119,11 @@ fn rules_from_honours_the_waivers_and_baseline_of_its_commit() {
     scratch.remove("pipeline.baseline").remove("rules/waivers.toml").expect(1, &["check"]);
     scratch.expect(0, &["check", "--rules-from", "main"]);
 }
+
+#[test]
+fn a_stage_that_was_on_by_default_is_judged_by_its_new_keys() {
+    let scratch = project();
+    scratch.edit("pipeline.toml", "floating.gap_m = 0.005", "floating = true").branch_off();
+    scratch.edit("pipeline.toml", "floating = true", "floating.gap_m = 1");
+    assert_eq!(changes(&scratch, &[]), ["limit: class prop: floating.gap_m: not set → 1"]);
+}
