@@ -18,6 +18,8 @@ fn level(severity: Severity) -> &'static str {
 
 /// Brackets would make a link, and braces a placeholder.
 fn message(text: &str) -> Value {
+    // A backslash in the text could undo an escape, so a link's two halves are parted as well.
+    let text = text.replace("](", "] (");
     json!({ "text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") })
 }
 
@@ -68,6 +70,6 @@ pub(crate) fn log(report: &Report) -> Value {
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{ "tool": { "driver": driver }, "results": located.iter().map(result).collect::<Vec<_>>() }],
+        "runs": [{ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": located.iter().map(result).collect::<Vec<_>>() }],
     })
 }

@@ -5,14 +5,27 @@ use project::{Finding, ModelReport, Report, Severity, Status, Summary};
 use stages::measures::unit_of;
 use stages::units::{counted, number};
 
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
 /// Spells out what would start a new line, steer a terminal or a CI runner, or reverse the reading order.
 pub fn plain(text: &str) -> String {
-    let is_active = |c: char| {
-        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
     let mut shown = String::with_capacity(text.len());
     text.chars().for_each(|c| if is_active(c) { shown.extend(c.escape_default()) } else { shown.push(c) });
     shown.replace("##[", "## [").replace("##vso[", "## vso[")
+}
+
+/// The same JSON, as safe to print as [`plain`] text. Its writer has already escaped what is under a space.
+pub(crate) fn inert_json(json: &str) -> String {
+    let mut shown = String::with_capacity(json.len());
+    let mut copied = 0;
+    for (at, active) in json.match_indices(|c| c > '~' && is_active(c)) {
+        shown += &json[copied..at];
+        shown.extend(active.encode_utf16().map(|unit| format!("\\u{unit:04x}")));
+        copied = at + active.len();
+    }
+    (shown + &json[copied..]).replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[")
 }
 
 /// Columns padded to their widest cell. Those from `first_number` on are aligned right.
@@ -26,7 +39,9 @@ pub fn table(rows: &[Vec<String>], first_number: usize) -> String {
     };
     rows.iter()
         .map(|row| {
-            format!("  {}\n", row.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end())
+            let line = row.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ");
+            // GitHub obeys a line of the log that starts with `::`, however it is indented.
+            format!("{}{}\n", if line.trim_start().starts_with("::") { " \\" } else { "  " }, line.trim_end())
         })
         .collect()
 }
@@ -87,8 +102,9 @@ pub(crate) fn in_full(finding: &Finding) -> String {
 pub(crate) fn differences(model: &ModelReport, before: &Before) -> Vec<String> {
     let difference = |(name, &now): (&String, &f64)| {
         let (unit, was) = (unit_of(name), *before.measures.get(name)?);
-        let change = (now - was) / was.abs() * 100.0;
-        let share = if was == 0.0 {
+        let change = (now - was) / was * 100.0;
+        // A share of next to nothing, or of a height under the origin, would only alarm.
+        let share = if was < 0.001 || now < 0.0 {
             String::new()
         } else {
             format!(
@@ -97,9 +113,12 @@ pub(crate) fn differences(model: &ModelReport, before: &Before) -> Vec<String> {
                 number(change.abs(), usize::from(change.abs() < 1.0))
             )
         };
-        (unit.show(was) != unit.show(now)).then(|| format!("{name} {} → {}{share}", unit.show(was), unit.show(now)))
+        (unit.show(was) != unit.show(now))
+            .then(|| format!("{} {} → {}{share}", plain(name), unit.show(was), unit.show(now)))
     };
-    let found: Vec<String> = model.measures.iter().filter_map(difference).collect();
+    let mut measures = Vec::from_iter(&model.measures);
+    measures.sort_by_key(|(name, _)| *name != "triangles");
+    let found: Vec<String> = measures.into_iter().filter_map(difference).collect();
     let note = match before.state.as_str() {
         "measured" if !found.is_empty() => return found,
         "measured" if model.measures.is_empty() => "it cannot be measured now".into(),
@@ -108,7 +127,9 @@ pub(crate) fn differences(model: &ModelReport, before: &Before) -> Vec<String> {
             .measures
             .get("triangles")
             .map_or("new".into(), |&count| format!("new, with {}", counted(count as usize, "triangle"))),
-        "lfs-not-fetched" => "not compared: the old version is in Git LFS and has not been fetched".into(),
+        "lfs-not-fetched" => {
+            "not compared: the old version is in Git LFS and has not been fetched with `git lfs fetch`".into()
+        }
         _ => "not compared: the old version cannot be read".into(),
     };
     vec![note]

@@ -2,15 +2,16 @@
 
 mod guard;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{Fault, Resolver};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::baseline::Baseline;
-use crate::config::values::{any_matches, is_under};
-use crate::config::{Config, FILE_NAME, Overrides, Shelf};
+use crate::baseline::{Baseline, Failure};
+use crate::config::values::{any_matches, composed, is_under};
+use crate::config::{Config, FILE_NAME, Overrides, Placement, Shelf};
 use crate::disk::Disk;
 use crate::examine::Examiner;
 use crate::git::Snapshot;
@@ -54,13 +55,29 @@ struct Gate<'a> {
     config: &'a Config,
     lock: &'a Lock,
     baseline: &'a Baseline,
+    /// The baseline's entries, by path.
+    failures: BTreeMap<Cow<'a, str>, Vec<(&'a String, &'a Failure)>>,
 }
 
-impl Gate<'_> {
+impl<'a> Gate<'a> {
+    fn new(config: &'a Config, lock: &'a Lock, baseline: &'a Baseline) -> Self {
+        let mut failures: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        baseline.failures.iter().for_each(|entry| failures.entry(composed(&entry.1.path)).or_default().push(entry));
+        Self { config, lock, baseline, failures }
+    }
+
     fn walks(&self, path: &str) -> bool {
         let config = self.config;
-        (config.assets.iter().any(|folder| is_under(path, folder)) || config.job(path).is_some())
-            && !any_matches(&config.exclude, path)
+        let is_found_in = |folder: &String| {
+            let inner = path.get(folder.len()..).and_then(|inner| inner.rsplit_once('/')).unwrap_or_default().0;
+            is_under(path, folder) && !inner.split('/').any(|step| step.starts_with('.'))
+        };
+        (config.assets.iter().any(is_found_in) || config.job(path).is_some()) && !any_matches(&config.exclude, path)
+    }
+
+    fn class_name(&self, path: &str) -> &str {
+        let class = self.config.class(&self.config.place(path));
+        class.filter(|_| crate::walk::is_model(path) && self.walks(path)).map_or("none", |class| &class.name)
     }
 
     /// Every setting that a model's verdict depends on.
@@ -71,15 +88,17 @@ impl Gate<'_> {
             .map(|class| (&class.name, ["severity", "help"].map(|key| class.tree.get(key).map(ToString::to_string))));
         let waivers: Vec<String> =
             config.waivers.iter().filter(|waiver| waiver.names(path)).map(|waiver| waiver.node.to_string()).collect();
-        let failures: Vec<_> = self.baseline.failures.iter().filter(|(_, failure)| failure.path == path).collect();
+        let failures = self.failures.get(&*composed(path));
         let rest = (
             self.walks(path),
             voice,
             waivers,
             failures,
-            self.lock.entries.get(path),
+            self.lock.entry(path),
             config.job(path).map(|job| &job.signature),
         );
+        // The class goes by its name, since one that is added moves the indices of others.
+        let placement = Placement { class: None, ..placement };
         format!(
             "{} {} {} {placement:?} {rest:?}",
             config.signature(class),
@@ -120,10 +139,10 @@ impl Base {
     }
 
     fn gate(&self) -> Option<Gate<'_>> {
-        self.settings.as_ref().map(|(config, lock, baseline)| Gate { config, lock, baseline })
+        self.settings.as_ref().map(|(config, lock, baseline)| Gate::new(config, lock, baseline))
     }
 
-    /// Keeps the models whose verdict the change can have altered.
+    /// Keeps the models whose verdict the change can have altered. Returns every path that it reaches, model or not.
     pub(crate) fn narrow(
         &self,
         project: &Project,
@@ -131,27 +150,34 @@ impl Base {
         disk: &Disk,
         lock: &Lock,
         scope: &mut Scope,
-    ) -> Result<(), Error> {
-        let now = Gate { config: &project.config, lock, baseline: &Baseline::of(project)? };
-        let mut affected = inventory.affected_by(project, disk, self.changed.clone());
-        let tracked: BTreeSet<String> = project.repository("--since")?.tracked()?.into_iter().collect();
+    ) -> Result<BTreeSet<String>, Error> {
+        let baseline = Baseline::of(project)?;
+        let now = Gate::new(&project.config, lock, &baseline);
+        let tracked = project.repository("--since")?.tracked()?;
+        // Git cannot say whether what it ignores, or what is in a submodule or behind a link, changed with the rest.
+        let may_differ = |path: &str| {
+            let is_in_changed_folder = || path.match_indices('/').any(|(end, _)| self.changed.contains(&path[..end]));
+            !self.changed.is_empty() && !tracked.contains(path) && (disk.exists(path) || is_in_changed_folder())
+        };
+        let mut reached = inventory.reached_by(project, disk, self.changed.clone(), &may_differ);
         let then = self.gate();
         let rules_changed = then.as_ref().is_none_or(|then| {
             (then.config.tree.to_string(), &then.config.game, &then.baseline.failures)
                 != (now.config.tree.to_string(), &now.config.game, &now.baseline.failures)
         });
         let lock_changed = then.as_ref().is_none_or(|then| then.lock.entries != lock.entries);
-        for (index, entry) in inventory.entries.iter().enumerate() {
-            // Git cannot say whether what it ignores, or reaches through a link, has changed along with the rest.
-            let is_unknown = !self.changed.is_empty() && (entry.may_be_linked || !tracked.contains(&entry.path));
-            let has_new_terms = || then.as_ref().is_none_or(|then| then.terms(&entry.path) != now.terms(&entry.path));
-            if is_unknown || ((rules_changed || lock_changed) && has_new_terms()) {
-                affected.insert(index);
-            }
+        if rules_changed || lock_changed {
+            let outputs = project.config.jobs.iter().map(|job| &job.output);
+            let paths: Vec<&String> = inventory.entries.iter().map(|entry| &entry.path).chain(outputs).collect();
+            let has_new_terms = |path: &&String| then.as_ref().is_none_or(|then| then.terms(path) != now.terms(path));
+            reached.extend(paths.into_par_iter().filter(has_new_terms).cloned().collect::<Vec<_>>());
         }
-        scope.selected = if inventory.named.is_empty() { affected } else { &affected & &scope.selected };
-        scope.changed = Some((self.changed.clone(), rules_changed));
-        Ok(())
+        scope.selected.retain(|&index| reached.contains(&inventory.entries[index].path));
+        // Shards must agree on the scope, so it leaves out stray files, such as another shard's report.
+        let unseen: BTreeSet<&str> = inventory.unseen(project).map(|(_, path)| path).collect();
+        let matters = |path: &&String| crate::walk::is_model(path) || unseen.contains(path.as_str());
+        scope.changed = Some((self.changed.iter().filter(matters).cloned().collect(), rules_changed));
+        Ok(reached)
     }
 
     pub(crate) fn compare(
@@ -164,13 +190,12 @@ impl Base {
         // Under `--rules-from`, the work tree's own settings are not in force, and are what the review is about.
         let disk = project.disk();
         let overrides = Overrides { rules_from: None, ..project.overrides.clone() };
-        let proposed = project
-            .rules_commit
-            .as_ref()
-            .map(|_| Config::load(project.name.as_deref(), &disk, &disk, &overrides))
-            .transpose()?;
+        let name = project.name.as_deref().filter(|name| disk.exists(name));
+        let proposed =
+            project.rules_commit.as_ref().map(|_| Config::load(name, &disk, &disk, &overrides)).transpose()?;
         let config = proposed.as_ref().unwrap_or(&project.config);
-        let now = Gate { config, lock, baseline: &Baseline::read(&disk, &config.baseline)? };
+        let baseline = Baseline::read(&disk, &config.baseline)?;
+        let now = Gate::new(config, lock, &baseline);
 
         let examiner = Examiner::new(&project.config, &self.snapshot);
         let before = |model: &ModelReport| {
@@ -185,11 +210,14 @@ impl Base {
         let is_deleted = |path: &&String| {
             crate::walk::is_model(path) && !disk.exists(path) && self.snapshot.exists(path) && now.walks(path)
         };
+        let deleted: Vec<String> = self.changed.iter().filter(is_deleted).cloned().collect();
+        let moves =
+            if deleted.is_empty() { Vec::new() } else { project.repository("--since")?.moved_since(&self.commit)? };
         Ok(Comparison {
             base: self.commit.clone(),
-            changes: guard::changes(self.gate().as_ref(), &now, inventory, &self.snapshot),
+            changes: guard::changes(self.gate().as_ref(), &now, inventory, &moves),
             before: models.par_iter().filter_map(before).collect(),
-            deleted: self.changed.iter().filter(is_deleted).cloned().collect(),
+            deleted,
         })
     }
 
