@@ -1,0 +1,102 @@
+"""The projects that are timed. Each function fills a folder, and gives the same files every time."""
+
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from glb import Mesh, ball, joined, png, sheet, write
+
+PROPS = """version = 1
+default_class = "prop"
+[class.prop]
+budget = { triangles = 2_000_000, materials = 1, texture_size = 1024 }
+floating.gap_m = 0.005
+origin.reach_under = true
+"""
+LAYERS = """version = 1
+class.host.paths = ["host.glb"]
+[class.layer]
+paths = ["layers/*"]
+host = "host.glb"
+floating.gap_m = 0.005
+origin.on_host = true
+stain.policy = "refuse"
+cut_edge.policy = "refuse"
+"""
+
+
+def alone(folder: Path, mesh: Mesh) -> None:
+    write(folder / "model.glb", mesh)
+    (folder / "pipeline.toml").write_text(PROPS)
+
+
+def library(folder: Path) -> None:
+    """5,075 props, each a few touching pieces with a picture packed in it."""
+    chance = np.random.default_rng(1)
+    picture = png(chance.integers(0, 255, (60, 60, 4), dtype=np.uint8))
+    for number in range(5075):
+        pieces = [ball(int(chance.integers(5, 11)), 6) for _ in range(int(chance.integers(1, 10)))]
+        stack = [
+            piece.faceted().placed(0.2, [chance.uniform(-0.05, 0.05), 0.19 + 0.3 * level, 0])
+            for level, piece in enumerate(pieces)
+        ]
+        write(folder / f"models/{number // 203:03}/prop_{number}.glb", joined(stack), picture)
+    (folder / "pipeline.toml").write_text(PROPS)
+
+
+def tenfold(folder: Path, library: Path) -> None:
+    for copy in range(10):
+        shutil.copytree(library / "models", folder / f"models/{copy}", copy_function=os.link)
+    shutil.copy(library / "pipeline.toml", folder)
+
+
+def grid(*counts: int) -> np.typing.NDArray[np.float64]:
+    return np.indices(counts).reshape(3, -1).T.astype(np.float64)
+
+
+def million(folder: Path) -> None:
+    """800 balls of 1,250 triangles, in a block where each sinks into its neighbours."""
+    alone(folder, ball(25, 25).placed(0.52, [0, 0.5, 0]).repeated(grid(10, 8, 10)))
+
+
+def tiny_pieces(folder: Path) -> None:
+    alone(folder, sheet(1, 1).placed(0.009, 0).repeated(grid(500, 200, 1) * 0.01))
+
+
+def loose_pieces(folder: Path) -> None:
+    alone(folder, sheet(1, 1).placed(0.009, 0).repeated(grid(100, 10, 100) * 0.03))
+
+
+def slivers(folder: Path) -> None:
+    """Two slanted combs of long triangles, 2 cm apart, so that their boxes all overlap and none touch."""
+    comb = sheet(1, 10_000).placed([10, 0.5, 0], 0)
+    comb.positions += comb.positions[:, :1] * [0, 1, 1]
+    alone(folder, joined([comb, comb.placed(1, [0, 0.01, 0.03])]))
+
+
+def cards(folder: Path) -> None:
+    """20,000 cards in one plane, each over nearly all of the others."""
+    alone(folder, sheet(1, 1).repeated(np.random.default_rng(2).uniform(0, 0.2, (20_000, 3)) * [1, 1, 0]))
+
+
+def many_layers(folder: Path) -> None:
+    write(folder / "host.glb", sheet(500, 500).placed(20, 0))
+    for number, place in enumerate(grid(20, 10, 1)):
+        write(
+            folder / f"layers/{number}.glb",
+            ball(8, 6).placed(0.03, place + 0.1 * np.array([1, 1, 0])).repeated(grid(5, 4, 1) * 0.1),
+        )
+    (folder / "pipeline.toml").write_text(LAYERS)
+
+
+def large_pictures(folder: Path) -> None:
+    """Both are decoded: the layer's is a mask, and is compared with the host's."""
+    for seed, (path, lift) in enumerate([("host.glb", 0.0), ("layers/film.glb", 0.003)]):
+        tile = np.random.default_rng(seed).integers(0, 255, (64, 64, 4), dtype=np.uint8) | np.uint8([0, 0, 0, 255])
+        write(folder / path, sheet(20, 20).placed(1, [0, 0, lift]), png(np.tile(tile, (128, 128, 1))), "MASK")
+    (folder / "pipeline.toml").write_text(LAYERS)
+
+
+SHAPES_THAT_HURT = [tiny_pieces, loose_pieces, slivers, cards, many_layers, large_pictures]
