@@ -32,13 +32,13 @@ pub(crate) fn check(project: &Project, arguments: &Check) -> Result<bool, Error>
         extra_measures: Vec::new(),
         progress: terminal::progress(),
     };
-    deliver(project, &internal::check(project, &options)?, &arguments.output)
+    deliver(project, &internal::check(project, &options)?, &arguments.output, options.jobs)
 }
 
-pub(crate) fn deliver(project: &Project, report: &Report, output: &Output) -> Result<bool, Error> {
+pub(crate) fn deliver(project: &Project, report: &Report, output: &Output, jobs: Option<usize>) -> Result<bool, Error> {
     let wants_pictures =
         output.format == Format::Html || output.reports.iter().any(|(format, _)| *format == Format::Html);
-    let pictures = if wants_pictures { crate::preview::for_report(project, report)? } else { BTreeMap::new() };
+    let pictures = if wants_pictures { crate::preview::for_report(project, report, jobs)? } else { BTreeMap::new() };
     let render = |format: Format, color| format.render(report, Style { color, verbose: output.verbose }, &pictures);
     let files = output
         .reports

@@ -25,7 +25,7 @@ pub(crate) fn run(command: Command) -> Result<bool, Error> {
         Command::Build { selection, force } => return build(selection, force),
         Command::Merge { files, config, output } => {
             let (project, report) = internal::merge(config.as_deref(), &files)?;
-            return check::deliver(&project, &report, &output);
+            return check::deliver(&project, &report, &output, None);
         }
         Command::Baseline { settings, prune } => {
             let options =

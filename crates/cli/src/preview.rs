@@ -92,7 +92,7 @@ pub(crate) fn preview(selection: &Selection, output: &Path) -> Result<bool, Erro
 }
 
 /// Of the models that fail, then of those that changed, then of those that are waived.
-pub(crate) fn for_report(project: &Project, report: &Report) -> Result<BTreeMap<String, Pictures>, Error> {
+pub(crate) fn for_report(project: &Project, report: &Report, jobs: Option<usize>) -> Result<BTreeMap<String, Pictures>, Error> {
     let (now, then) = (
         Depicter::new(project, None)?,
         report.since.as_ref().map(|since| Depicter::new(project, Some(&since.base))).transpose()?,
@@ -110,5 +110,5 @@ pub(crate) fn for_report(project: &Project, report: &Report) -> Result<BTreeMap<
             .and_then(|then| draw(then, &model.path, render::thumbnail).ok());
         (model.path.clone(), Pictures { now: draw(&now, &model.path, render::thumbnail).ok(), before })
     };
-    internal::on_threads(None, || Ok(shown.par_iter().map(pictures).collect()))
+    internal::on_threads(jobs, || Ok(shown.par_iter().map(pictures).collect()))
 }

@@ -17,9 +17,12 @@ pub struct Depiction {
     host: Option<Arc<Loaded>>,
     /// Without the findings that the config turns off.
     pub outcome: Outcome,
-    /// For a room's scene: a caption, where to stand, and what to face.
-    pub walks: Option<Vec<(String, [f64; 3], [f64; 3])>>,
+    /// For a room's scene.
+    pub walks: Option<Vec<Walk>>,
 }
+
+/// A caption, where to stand, and what to face.
+type Walk = (String, [f64; 3], [f64; 3]);
 
 impl Depiction {
     /// The error says why there is nothing to draw.
@@ -80,7 +83,7 @@ impl<'a> Depicter<'a> {
     }
 
     /// From one square of each value, facing the source.
-    fn walks(&self, path: &str) -> Option<Vec<(String, [f64; 3], [f64; 3])>> {
+    fn walks(&self, path: &str) -> Option<Vec<Walk>> {
         let config = &self.project.config;
         let Work::Recipe(recipe) = &config.job(path)?.work else { return None };
         let room = config.rooms.iter().find(|room| Some(room.name.as_str()) == recipe.room())?;

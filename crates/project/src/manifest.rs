@@ -44,8 +44,9 @@ pub(crate) fn catalogue<'a>(
         );
         (layer.way_m, layer.gap_m) = (measure(facts, "way_m"), measure(facts, "gap_m"));
         layer.own_solids = measure(facts, "solids").is_some_and(|count| count > 0.0);
-        if let Some(passage) = facts.and_then(|facts| facts.outcome.passage.as_ref()) {
-            (layer.passes, layer.boxes) = (Some(passage.passes.clone()), passage.boxes.clone());
+        if let Some(Facts { outcome, .. }) = facts {
+            layer.passes = outcome.passage.as_ref().map(|passage| passage.passes.clone());
+            layer.boxes = outcome.boxes.clone();
         }
         let entry = manifest.hosts.entry(host_path).or_insert_with_key(|path| host(path));
         entry.blake3 = facts.and_then(|facts| facts.host_hash.clone()).unwrap_or(std::mem::take(&mut entry.blake3));

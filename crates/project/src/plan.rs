@@ -65,11 +65,11 @@ impl Inventory {
         let in_folders = self.entries.iter().map(|entry| &entry.path).chain(&self.found.pictures_and_buffers);
         let hosts = self.entries.iter().filter_map(|entry| entry.placement.host.as_ref());
         let files = self.named.iter().filter(|path| !project.root.join(path).is_dir());
-        let selected = self.affected_by(
-            project,
-            disk,
-            in_folders.chain(hosts).filter(|path| self.is_named(path)).chain(files).cloned().collect(),
-        );
+        let files = in_folders.chain(hosts).filter(|path| self.is_named(path)).chain(files).cloned().collect();
+        // A source file stands for what is built from it. A model stands for itself.
+        let is_source = |path: &str| !walk::is_model(path);
+        let reached = self.reached_by(project, disk, files, &|_| false, is_source);
+        let selected: BTreeSet<usize> = reached.iter().filter_map(|path| self.index(path)).collect();
         if selected.is_empty() {
             Err(self.none_found(project, &self.named.iter().map(String::as_str).collect::<Vec<_>>()))
         } else {
@@ -92,18 +92,15 @@ impl Inventory {
         mistake.helping(help).into()
     }
 
-    /// The models among some files, those that use or are built from them, and the layers of all those.
-    pub(crate) fn affected_by(&self, project: &Project, disk: &Disk, files: BTreeSet<String>) -> BTreeSet<usize> {
-        self.reached_by(project, disk, files, &|_| false).iter().filter_map(|path| self.index(path)).collect()
-    }
-
-    /// As `affected_by`, with what is no model too. A file that `may_differ` counts as one of `files`.
+    /// Some files, the models that use them, what is built from those that `reaches_outputs`, and the layers of all
+    /// those. A file that `may_differ` counts as one of `files`.
     pub(crate) fn reached_by(
         &self,
         project: &Project,
         disk: &Disk,
         mut files: BTreeSet<String>,
         may_differ: &(dyn Fn(&str) -> bool + Sync),
+        reaches_outputs: fn(&str) -> bool,
     ) -> BTreeSet<String> {
         let jobs = &project.config.jobs;
         let inputs: BTreeSet<&String> = jobs.iter().flat_map(|job| &job.inputs).collect();
@@ -132,7 +129,7 @@ impl Inventory {
             files.extend(users);
         }
         let is_input = |input: &String| {
-            files.range(input.clone()..).take_while(|path| path.starts_with(input)).any(|path| is_under(path, input))
+            files.range(input.clone()..).take_while(|path| path.starts_with(input)).any(|path| is_under(path, input) && reaches_outputs(path))
         };
         let built: Vec<String> =
             jobs.iter().filter(|job| job.inputs.iter().any(is_input)).map(|job| job.output.clone()).collect();

@@ -98,6 +98,7 @@ impl Canvas {
         }
         lines
             .iter()
+            .filter(|line| !line.is_empty())
             .zip(0..most)
             .for_each(|(line, number)| self.text(corner + dvec2(0.0, number as f64 * 18.0), line, ink));
     }

@@ -39,6 +39,8 @@ pub struct Outcome {
     pub unmeasured: BTreeSet<String>,
     pub not_run: BTreeSet<Stage>,
     pub passage: Option<Passage>,
+    /// The collision boxes that a game is given for a layer, each as its least and its greatest corner.
+    pub boxes: Vec<[[f64; 3]; 2]>,
     pub likeness: Likeness,
 }
 
@@ -81,6 +83,7 @@ pub fn judge(case: &Case) -> Outcome {
         budget::measure(&subject, name, limited.contains(name), &mut outcome);
     }
     outcome.passage = clearance::passage(&subject);
+    outcome.boxes = clearance::boxes(&subject, outcome.passage.as_ref());
     outcome.likeness = Likeness::of(&subject);
     outcome.findings = fold(outcome.findings);
     outcome

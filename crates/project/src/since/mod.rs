@@ -159,7 +159,7 @@ impl Base {
             let is_in_changed_folder = || path.match_indices('/').any(|(end, _)| self.changed.contains(&path[..end]));
             !self.changed.is_empty() && !tracked.contains(path) && (disk.exists(path) || is_in_changed_folder())
         };
-        let mut reached = inventory.reached_by(project, disk, self.changed.clone(), &may_differ);
+        let mut reached = inventory.reached_by(project, disk, self.changed.clone(), &may_differ, |_| true);
         let then = self.gate();
         let rules_changed = then.as_ref().is_none_or(|then| {
             (then.config.tree.to_string(), &then.config.game, &then.baseline.failures)

@@ -108,10 +108,7 @@ impl Clearance {
 pub struct Passage {
     pub kind: Kind,
     pub passes: Vec<String>,
-    /// The least and greatest corner of each collision box.
-    pub boxes: Vec<[[f64; 3]; 2]>,
-    /// The boxes are the bounds of the model's own collision shapes.
-    pub has_own_solids: bool,
+    
     /// The stretch of X that is free in a doorway.
     pub opening: Option<(f64, f64)>,
 }
@@ -128,18 +125,19 @@ pub(crate) fn passage(subject: &Subject) -> Option<Passage> {
         .filter(|(_, width)| fits(game, **width, room.width(kind)))
         .map(|(name, _)| name.clone())
         .collect();
-    let own: Vec<_> = subject.model.solids().map(|part| part.mesh.bounds()).collect();
-    let has_own_solids = !own.is_empty();
-    let boxes = if has_own_solids { own } else { room.boxes(kind, passes.is_empty() && !game.bodies.is_empty()) };
-    let boxes =
-        boxes.iter().map(|bounds| [bounds.min, bounds.max].map(|corner| corner.to_array().map(rounded))).collect();
-    Some(Passage {
-        kind,
-        passes,
-        boxes,
-        has_own_solids,
-        opening: room.opening().map(|(left, right)| (rounded(left), rounded(right))),
-    })
+    Some(Passage { kind, passes, opening: room.opening().map(|(left, right)| (rounded(left), rounded(right))) })
+}
+
+/// Round a layer's own collision shapes, or else round its band.
+pub(crate) fn boxes(subject: &Subject, passage: Option<&Passage>) -> Vec<[[f64; 3]; 2]> {
+    let solids = subject.model.solids().filter(|_| subject.case.host.is_some());
+    let mut boxes: Vec<_> = solids.map(|part| part.mesh.bounds()).collect();
+    if let Some(passage) = passage.filter(|_| boxes.is_empty())
+        && let Ok(room) = subject.room()
+    {
+        boxes = room.boxes(passage.kind, passage.passes.is_empty() && !subject.case.game.bodies.is_empty());
+    }
+    boxes.iter().map(|bounds| [bounds.min, bounds.max].map(|corner| corner.to_array().map(rounded))).collect()
 }
 
 pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<(), Unknown> {
