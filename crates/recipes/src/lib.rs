@@ -5,10 +5,13 @@
 
 mod blocks;
 mod color;
+mod furnish;
 mod grow;
 mod noise;
 mod parameters;
+mod puddle;
 mod room;
+mod strata;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -96,6 +99,9 @@ macro_rules! recipes {
 
 recipes! {
     "blocks" => blocks::Blocks,
+    "furnish" => furnish::Furnish,
     "grow" => grow::Grow,
+    "puddle" => puddle::Puddle,
     "room" => room::Room,
+    "strata" => strata::Strata,
 }

@@ -67,8 +67,13 @@ impl Material {
 
     /// Round figures for a game, not measurements.
     pub fn properties(&self) -> Properties {
-        let matte =
-            |albedo, roughness, restitution, density| Properties { albedo, roughness, metallic: 0.0, restitution, density };
+        let matte = |albedo, roughness, restitution, density| Properties {
+            albedo,
+            roughness,
+            metallic: 0.0,
+            restitution,
+            density,
+        };
         match self.kind {
             Kind::Skin { melanin, carotene } => matte(skin(melanin, carotene), 0.6, 0.3, 1100.0),
             Kind::Fat => matte([0.8, 0.62, 0.25], 0.35, 0.1, 900.0),

@@ -65,7 +65,8 @@ fn masses_agree_with_closed_forms() {
     let ball = |radius: f64| 4.0 / 3.0 * PI * radius.powi(3);
     let section = 0.06 * 0.008 / 2.0;
     let (flat, pointed) = (section * 0.9, section * (0.8 + 0.1 / 3.0));
-    let volumes = [PI * 0.04 * 1.5, PI * 0.0025 * 2.0 + ball(0.05), ball(0.3), 0.04, 12.0, flat, pointed, flat, pointed];
+    let volumes =
+        [PI * 0.04 * 1.5, PI * 0.0025 * 2.0 + ball(0.05), ball(0.3), 0.04, 12.0, flat, pointed, flat, pointed];
     for (shape, volume) in shapes().into_iter().zip(volumes) {
         assert_near(steel(shape).mass().kg, volume * STEEL);
     }
