@@ -61,6 +61,11 @@ pub trait Recipe: std::fmt::Debug + Send + Sync {
         &[]
     }
 
+    /// Whether it cannot do without any of its game values.
+    fn needs_game_values(&self) -> bool {
+        false
+    }
+
     /// The `[[room]]` whose contents it must be given.
     fn room(&self) -> Option<&str> {
         None

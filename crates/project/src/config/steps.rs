@@ -192,7 +192,12 @@ fn recipe(
         let blame = |(key, message): (String, String)| {
             step.nearest(&key.split('.').collect::<Vec<_>>()).blame().mistake(message)
         };
-        mistakes.extend(recipe.mistakes().into_iter().map(blame));
+        let is_absent =
+            |value: &&&str| recipe.needs_game_values() && game.is_some_and(|game| game.named(value).is_err());
+        let absent = recipe.game_values().iter().filter(is_absent).map(|value| format!("`game.{value}`"));
+        let absent = absent.reduce(|all, one| format!("{all}, {one}"));
+        let absent = absent.map(|values| ("recipe".into(), format!("this step needs {values}")));
+        mistakes.extend(recipe.mistakes().into_iter().chain(absent).map(blame));
     }
     Some(recipe)
 }

@@ -6,9 +6,9 @@ use geometry::dvec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Theme;
 use super::boards::Board;
 use super::stock::{Kind, Placed, Stock};
+use super::{MOST_PLACED, Theme};
 use crate::noise::Chance;
 
 /// The least room between two items, and the most.
@@ -41,7 +41,7 @@ pub(super) fn board(board: &Board, stock: &Stock, theme: &Theme, chance: &mut Ch
     let size = |thing: usize| stock.things[thing].surface.bounds().size();
 
     let (mut chosen, mut filled) = (Vec::new(), 0.0);
-    loop {
+    while chosen.len() <= MOST_PLACED {
         let left = room.with_x(room.x - filled - GAP_M.0 * (chosen.len() + 1) as f64);
         let fits = |thing| size(thing).cmple(left).all();
         let again = chosen.last().copied().filter(|&last| chance.unit() < REPEATS && fits(last));

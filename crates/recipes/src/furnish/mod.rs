@@ -145,6 +145,10 @@ impl Recipe for Furnish {
         if self.host.is_some() { Sizes::NAMES } else { &[] }
     }
 
+    fn needs_game_values(&self) -> bool {
+        true
+    }
+
     fn mistakes(&self) -> Vec<(String, String)> {
         let one = |key: &str, message: String| vec![(key.into(), message)];
         let lacks = |kind| !self.weighed().any(|(_, object, _)| object.kind == kind);

@@ -12,7 +12,9 @@ pub(super) const SIDES: [Square; 4] = [(0, -1), (-1, 0), (0, 1), (1, 0)];
 pub(super) const FLOOR_M: f64 = 0.05;
 /// This share of a passage's mouth stays free, for an aisle's width into the room.
 const MOUTH: f64 = 0.85;
-const MOST_SQUARES: f64 = 40_000.0;
+/// These bound the time of a build.
+const MOST_SQUARES: f64 = 900.0;
+const WIDEST_SQUARE_M: f64 = 20.0;
 
 pub(super) fn beside(square: Square, side: usize) -> Square {
     (square.0 + SIDES[side % 4].0, square.1 + SIDES[side % 4].1)
@@ -46,6 +48,9 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn of(host: &Surface, sizes: Sizes) -> Result<Self, String> {
+        if sizes.square > WIDEST_SQUARE_M {
+            return Err(format!("`game.square` may be at most {WIDEST_SQUARE_M} m"));
+        }
         let (first, last) = ((host.bounds().min / sizes.square).ceil(), (host.bounds().max / sizes.square).floor());
         if !(0.0..=MOST_SQUARES).contains(&(last - first + 1.0).with_y(1.0).element_product()) {
             return Err(format!("the host must span from 1 to {MOST_SQUARES} squares"));
@@ -60,16 +65,18 @@ impl Plan {
         if plan.open.is_empty() {
             return Err("the host has no floor in the middle of any square".into());
         }
-        // A doorway is always in a passage. Where the host is in the way already, the party needs all that is left.
         let is_obstructed =
             |aisle: &Bounds| !host.bounds_within(&Bounds { min: aisle.min.with_y(sizes.step), ..*aisle }).is_empty();
-        let mut bare: BTreeSet<Square> = plan.open.iter().copied().filter(|&square| plan.is_passage(square)).collect();
+        // The side of what stays bare round a square's middle. A doorway is always in a passage.
+        let mut bare: BTreeMap<Square, f64> =
+            plan.open.iter().filter(|&&square| plan.is_passage(square)).map(|&square| (square, sizes.square)).collect();
         for (from, to) in plan.aisles() {
             let border = plan.middle(from).midpoint(plan.middle(to));
             for square in [from, to] {
                 let half = plan.strip(plan.middle(square), border, sizes.aisle, 0.0);
                 let half = half.union(&plan.strip(plan.middle(square), plan.middle(square), sizes.aisle, sizes.aisle));
-                bare.extend(is_obstructed(&half).then_some(square));
+                // Where the host is in the way already, the party may need to go round the whole square.
+                bare.extend(is_obstructed(&half).then_some((square, sizes.square + 2.0 * sizes.aisle)));
             }
             if plan.is_passage(from) || plan.is_passage(to) {
                 let half = (plan.middle(to) - border) * (sizes.aisle * 2.0 / sizes.square);
@@ -77,8 +84,8 @@ impl Plan {
             }
             plan.free.push(plan.strip(plan.middle(from), plan.middle(to), sizes.aisle, sizes.aisle));
         }
-        for square in bare {
-            plan.free.push(plan.strip(plan.middle(square), plan.middle(square), sizes.square, sizes.square));
+        for (square, side) in bare {
+            plan.free.push(plan.strip(plan.middle(square), plan.middle(square), side, side));
         }
         Ok(plan)
     }

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use geometry::Mesh;
 use geometry::cubes::{self, Node};
+use geometry::{DVec3, Mesh, dvec3, triangle};
 use meshoptimizer_rs::{Positions, SimplifyOptions, SimplifySettings, Workspace, simplify};
 
 use super::spread::{Column, Point, SIDES, Spread};
 
 /// Simplifying may always move the surface by this much.
-const UNSEEN_M: f32 = 0.0003;
+const UNSEEN_M: f32 = 0.001;
+/// To meet a budget, it may change the wet area by this share.
+const MOST_CHANGE: f64 = 0.1;
+/// A move up or down counts this many times over, or the thin top would sink into the ground.
+const UPRIGHT: DVec3 = dvec3(1.0, 10.0, 1.0);
 
 /// Each point is a stack of lattice nodes, from under the ground to the surface.
 struct Blobs<'a> {
@@ -54,7 +58,7 @@ impl Blobs<'_> {
             .filter(move |&layer| self.inset(point, self.height(point, layer)) < radius)
     }
 
-    fn crossing(&self, point: &Point, inner: Node, outer: Node) -> geometry::DVec3 {
+    fn crossing(&self, point: &Point, inner: Node, outer: Node) -> DVec3 {
         let (height, spread) = (self.height(point, inner[1]), self.spread);
         let (at, spare) = (spread.place(point.column, height), self.radius(point) - self.inset(point, height));
         let Some(side) = SIDES.iter().position(|&side| side == (outer[0] - inner[0], outer[2] - inner[2])) else {
@@ -99,24 +103,28 @@ pub(super) fn of(spread: &Spread) -> Mesh {
 /// No vertex moves, so none comes to hang past an edge.
 pub(super) fn simplified(mesh: &Mesh, most: Option<usize>) -> Result<Mesh, String> {
     let middle = mesh.bounds().center();
-    let positions: Vec<[f32; 3]> = mesh.positions.iter().map(|at| (at - middle).to_array().map(|x| x as f32)).collect();
-    let reduced = |indices: &[u32], triangles: usize, target_error: f32| {
+    let positions: Vec<[f32; 3]> =
+        mesh.positions.iter().map(|at| ((at - middle) * UPRIGHT).to_array().map(|x| x as f32)).collect();
+    let reduced = |triangles: usize, target_error: f32| {
         let settings = SimplifySettings {
             target_index_count: triangles * 3,
             target_error,
             options: SimplifyOptions::ERROR_ABSOLUTE,
         };
-        simplify(indices, Positions::from_packed(&positions), settings, &mut Workspace::default())
-            .map(|simple| simple.indices)
+        simplify(mesh.triangles.as_flattened(), Positions::from_packed(&positions), settings, &mut Workspace::default())
+            .map(|simple| Mesh { positions: mesh.positions.clone(), triangles: simple.indices.as_chunks().0.to_vec() })
             .map_err(|error| format!("the puddle cannot be simplified: {error}"))
     };
-    let whole = mesh.triangles.as_flattened();
-    let mut indices = reduced(whole, mesh.triangles.len().min(8), UNSEEN_M)?;
-    if let Some(most) = most.filter(|most| indices.len() / 3 > *most) {
-        indices = reduced(whole, most, f32::MAX)?;
-        if !(1..=most).contains(&(indices.len() / 3)) {
-            return Err(format!("the puddle cannot be simplified to its budget of {most} triangles"));
-        }
+    let unharmed = reduced(mesh.triangles.len().min(8), UNSEEN_M)?;
+    let Some(most) = most.filter(|most| unharmed.triangles.len() > *most) else { return Ok(unharmed) };
+    let within = reduced(most, f32::MAX)?;
+    if within.triangles.len() > most || (wet_area(&within) / wet_area(mesh) - 1.0).abs() > MOST_CHANGE {
+        return Err(format!("the puddle loses its shape within its budget of {most} triangles"));
     }
-    Ok(Mesh { positions: mesh.positions.clone(), triangles: indices.as_chunks().0.to_vec() })
+    Ok(within)
+}
+
+/// Seen from above.
+pub(super) fn wet_area(mesh: &Mesh) -> f64 {
+    mesh.iter().map(|one| triangle::normal(&one).y.max(0.0) / 2.0).sum()
 }

@@ -1,10 +1,10 @@
 use std::f64::consts::PI;
 
 use geometry::edges::Edges;
-use geometry::{DMat4, DVec3, Mesh, Surface, dvec3, shapes, triangle};
+use geometry::{DMat4, DVec3, Mesh, Surface, dvec3, shapes};
 
 use super::ground::Ground;
-use super::skin;
+use super::skin::{self, wet_area};
 use super::spread::{Spill, Spread};
 
 fn block(center: [f64; 3], size: [f64; 3]) -> Mesh {
@@ -43,10 +43,6 @@ fn corners(mesh: &Mesh) -> impl Iterator<Item = DVec3> {
     mesh.iter().flatten()
 }
 
-fn wet_area(mesh: &Mesh) -> f64 {
-    mesh.iter().map(|one| triangle::normal(&one).y.max(0.0) / 2.0).sum()
-}
-
 fn is_wet(mesh: &Mesh, x: f64, z: f64) -> bool {
     mesh.iter().collect::<Surface>().cast(dvec3(x, 0.5, z), DVec3::NEG_Y, 0.5).is_some()
 }
@@ -57,7 +53,8 @@ fn on_open_floor_it_is_round_and_covers_its_amount() {
         let mesh = puddle(&ground(&[floor()]), spill(points));
         let radius = corners(&mesh).map(|at| at.with_y(0.0).length()).fold(0.0, f64::max);
         let roundness = wet_area(&mesh) / (PI * radius * radius);
-        assert!(roundness >= 0.95, "{points} points fill {roundness} of their circle");
+        println!("{points} points fill {roundness} of their circle");
+        assert!(roundness >= 0.95);
         assert!((wet_area(&mesh) / (points as f64 * 0.0004) - 1.0).abs() < 0.07);
         assert!(corners(&mesh).all(|at| (-0.005..0.0041).contains(&at.y)));
     }
@@ -119,6 +116,17 @@ fn a_larger_amount_adds_points_and_moves_none() {
     let (small, large) = (points(1200), points(2500));
     assert!(small.iter().any(|point| point.level < 0.1) && large.len() == 2500);
     assert_eq!(small, large[..1200]);
+}
+
+#[test]
+fn a_tight_budget_keeps_the_top_above_the_ground() {
+    let whole = skin::of(&Spread::new(&ground(&[floor()]), spill(2000)).unwrap());
+    let surface: Surface = skin::simplified(&whole, Some(60)).unwrap().iter().collect();
+    for step in 0..49 {
+        let from = dvec3(f64::from(step % 7 - 3) * 0.09, 1.0, f64::from(step / 7 - 3) * 0.09);
+        assert!(surface.cast(from, DVec3::NEG_Y, 0.998).is_some(), "it has sunk at {from}");
+    }
+    assert!(skin::simplified(&whole, Some(4)).is_err());
 }
 
 #[test]
