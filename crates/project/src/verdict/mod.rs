@@ -11,7 +11,7 @@ use stages::{Severity, Stage, determinism, ingest, registry, stain};
 pub(crate) use self::across::{Across, Scope};
 use crate::baseline::Baseline;
 use crate::config::Class;
-use crate::config::values::Level;
+use crate::config::values::{Level, composed};
 use crate::disk::guard;
 use crate::examine::Facts;
 use crate::lock::Lock;
@@ -44,7 +44,7 @@ impl<'a> Bench<'a> {
         of_build: Option<&[stages::Finding]>,
     ) -> ModelReport {
         let (config, path, placement) = (&self.project.config, entry.path.as_str(), &entry.placement);
-        let (class, locked) = (config.class(placement), lock.entries.get(path));
+        let (class, locked) = (config.class(placement), lock.entry(path));
         let mut raw: Vec<stages::Finding> =
             placement.fault.as_deref().into_iter().chain(&facts.outcome.findings).cloned().collect();
         if let Some(rules) = class.map(|class| &class.rules) {
@@ -71,7 +71,7 @@ impl<'a> Bench<'a> {
         let mut findings: Vec<Finding> =
             raw.iter().filter_map(|raw| self.finding(raw, class, set_at(raw), path, &[path])).collect();
         findings.sort_by_key(|finding| (registry::stage_of(&finding.rule), std::cmp::Reverse(finding.severity)));
-        self.excuse(&mut findings);
+        self.baseline.iter().for_each(|baseline| baseline.excuse(path, &mut findings));
 
         let status = |stage: Stage| {
             let is_asked = stage == Stage::Ingest
@@ -132,7 +132,7 @@ impl<'a> Bench<'a> {
             set_at,
             reason: None,
             paths: paths.iter().filter(|_| owner.is_empty()).map(|path| path.to_string()).collect(),
-            fingerprint: blake3::hash(identity.join("\0").as_bytes()).to_hex()[..16].into(),
+            fingerprint: blake3::hash(composed(&identity.join("\0")).as_bytes()).to_hex()[..16].into(),
         };
         self.waive(&mut finding, paths);
         Some(finding)
@@ -155,8 +155,9 @@ impl<'a> Bench<'a> {
         finding.message.extend(lapse.filter(|_| !finding.waived));
     }
 
+    /// For the findings of no one model.
     fn excuse(&self, findings: &mut [Finding]) {
-        self.baseline.iter().for_each(|baseline| baseline.excuse(findings));
+        self.baseline.iter().for_each(|baseline| baseline.excuse("", findings));
     }
 }
 
@@ -193,7 +194,15 @@ impl Report {
             sources: config.sources.iter().map(|source| (source.name.clone(), source.text.clone())).collect(),
             limits: config.classes.iter().map(|class| (class.name.clone(), limits(class))).collect(),
         };
-        Self { version: 1, summary: Summary::of(&models), findings, models, since: None, shard: None, context }
+        Self {
+            version: Self::VERSION,
+            summary: Summary::of(&models),
+            findings,
+            models,
+            since: None,
+            shard: None,
+            context,
+        }
     }
 
     /// Folds the long tail of each model's repeats.

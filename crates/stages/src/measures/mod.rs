@@ -1,12 +1,5 @@
 //! Numbers that describe a model. A measure is one file, and its name in its family's list.
 
-macro_rules! family {
-    ($($name:ident),+ $(,)?) => {
-        $(mod $name;)+
-        pub(super) static MEASURES: &[&super::Measure] = &[$(&$name::MEASURE),+];
-    };
-}
-
 mod clearance;
 mod cost;
 pub(crate) mod counts;
@@ -85,6 +78,10 @@ impl Measure {
 
     pub fn is_always_reported(&self) -> bool {
         self.reported == Reported::Always
+    }
+
+    pub fn is_on_request(&self) -> bool {
+        self.reported == Reported::OnRequest
     }
 
     pub fn example_name(&self) -> String {
