@@ -135,6 +135,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &TOO_LARGE,
     &EMPTY,
     &STRAY_HELPER,
+    &crate::strata::BAD_STRATA,
     &NO_CLASS,
     &AMBIGUOUS_CLASS,
     &MISSING_HOST,
@@ -188,5 +189,6 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
             format!("{} is a rig's bone shape, and is left out of every measure", node_label(model, part.node));
         findings.push(Finding::new(&STRAY_HELPER, message).on_node(model, part.node));
     }
+    findings.extend(crate::strata::check(model));
     Ok(())
 }

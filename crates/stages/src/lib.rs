@@ -19,6 +19,7 @@ pub mod registry;
 pub mod room;
 pub mod stain;
 mod standard;
+mod strata;
 mod subject;
 pub mod together;
 pub mod units;

@@ -32,6 +32,7 @@ mod floating;
 mod health;
 mod ingest;
 mod origin;
+mod placed;
 mod rig;
 mod room;
 mod stain;
@@ -49,6 +50,7 @@ families!(
     health,
     ingest,
     origin,
+    placed,
     rig,
     room,
     stain,

@@ -3,6 +3,7 @@
 mod allowed;
 mod grid;
 mod names;
+mod overlap;
 mod require;
 
 use schemars::JsonSchema;
@@ -30,6 +31,7 @@ pub(crate) static RULES: &[&Rule] = &[
     &allowed::CAMERA,
     &allowed::LIGHT,
     &grid::OFF_GRID,
+    &overlap::OVERLAP,
 ];
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -53,6 +55,8 @@ pub struct Standard {
     no_lights: bool,
     /// Sizes must be multiples of a step.
     grid: Option<grid::Grid>,
+    /// Placed objects may not pass through each other, or through the host.
+    no_overlaps: Option<overlap::NoOverlaps>,
 }
 
 impl Standard {
@@ -71,5 +75,6 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
     names::check(subject, &options.names, findings);
     require::check(subject, &options.require, findings);
     findings.extend(options.grid.iter().flat_map(|grid| grid::check(subject, grid)));
-    allowed::check(subject, options, findings)
+    let apart = options.no_overlaps.as_ref().map_or(Ok(()), |options| overlap::check(subject, options, findings));
+    allowed::check(subject, options, findings).and(apart)
 }
