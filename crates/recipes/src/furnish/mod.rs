@@ -43,9 +43,11 @@ pub(crate) struct Furnish {
     theme: Option<String>,
     /// The tags of the level.
     #[serde(default)]
+    #[schemars(with = "Vec<String>")]
     level_tags: BTreeSet<String>,
     /// The tags of the monsters that live here.
     #[serde(default)]
+    #[schemars(with = "Vec<String>")]
     monster_tags: BTreeSet<String>,
     /// Chooses the objects and their places.
     #[serde(default)]
@@ -56,6 +58,7 @@ pub(crate) struct Furnish {
 #[serde(default, deny_unknown_fields)]
 struct Theme {
     /// The tags of the room.
+    #[schemars(with = "Vec<String>")]
     tags: BTreeSet<String>,
     /// How full the average board is. The default is 0.9.
     fullness: Share,

@@ -20,6 +20,7 @@ pub(super) struct Object {
     pub(super) kind: Kind,
     /// The more of these the place has, the likelier it is. With none, it suits any place.
     #[serde(default)]
+    #[schemars(with = "Vec<String>")]
     pub(super) tags: BTreeSet<String>,
 }
 
