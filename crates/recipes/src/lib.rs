@@ -5,10 +5,13 @@
 
 mod blocks;
 mod color;
+mod furnish;
 mod grow;
 mod noise;
 mod parameters;
+mod puddle;
 mod room;
+mod strata;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -58,6 +61,11 @@ pub trait Recipe: std::fmt::Debug + Send + Sync {
         &[]
     }
 
+    /// Whether it cannot do without any of its game values.
+    fn needs_game_values(&self) -> bool {
+        false
+    }
+
     /// The `[[room]]` whose contents it must be given.
     fn room(&self) -> Option<&str> {
         None
@@ -96,6 +104,9 @@ macro_rules! recipes {
 
 recipes! {
     "blocks" => blocks::Blocks,
+    "furnish" => furnish::Furnish,
     "grow" => grow::Grow,
+    "puddle" => puddle::Puddle,
     "room" => room::Room,
+    "strata" => strata::Strata,
 }
