@@ -1,13 +1,12 @@
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+
 
 use crate::room::{SIDES, beside};
 use crate::{Layer, Manifest, Room, Square};
 
 /// The hosts that a room is built of, each by its file. An empty one is left out.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Kit {
     /// Its face is at its origin, and looks along +Z.

@@ -20,8 +20,7 @@ pub struct Reading {
     pub hash: blake3::Hash,
     /// The buffers and pictures that it names and that were found, each once.
     pub files: Vec<File>,
-    /// The project paths that it names and that could not be read.
-    pub absent: Vec<String>,
+    
 }
 
 impl Reading {
@@ -38,8 +37,8 @@ pub fn read(file: &File, resolver: &dyn Resolver, options: &Options) -> Reading 
         log.push(cause);
         None
     });
-    let (files, absent) = files.finish();
-    Reading { model, problems: log.problems, hash: hash(file, &files), files, absent }
+    let files = files.finish();
+    Reading { model, problems: log.problems, hash: hash(file, &files), files }
 }
 
 /// The project paths that a model names, without opening them. Empty if its JSON cannot be read.

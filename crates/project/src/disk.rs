@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use model::{File, FileError, Resolver};
 
 use crate::Error;
 use crate::config::Shelf;
-use crate::config::values::tidy;
+use crate::config::values::{is_under, tidy};
+use crate::git::Repository;
 
 /// The folder of the cache and of the lock that writers take.
 pub(crate) const STATE: &str = ".pipeline-cache";
@@ -33,6 +34,7 @@ pub(crate) struct Disk {
     boundary: Option<PathBuf>,
     largest: u64,
     listings: Mutex<HashMap<String, Listing>>,
+    ignored: OnceLock<Vec<String>>,
     /// Each file that has been asked for, with its content if it was asked for again; and the size of those.
     kept: Mutex<(HashMap<String, Option<File>>, usize)>,
 }
@@ -44,6 +46,7 @@ impl Disk {
             boundary: boundary.map(Into::into),
             largest,
             listings: Mutex::default(),
+            ignored: OnceLock::new(),
             kept: Mutex::default(),
         }
     }
@@ -51,6 +54,12 @@ impl Disk {
     /// For a path that the walk has found to be a plain file.
     pub(crate) fn open_walked(&self, path: &str) -> Result<File, FileError> {
         read_up_to(&self.root.join(path), self.largest).map(|bytes| File::new(path, bytes))
+    }
+
+    /// Whether git ignores a path, but not the whole of a folder that it is in.
+    pub(crate) fn is_ignored_within(&self, folder: &str, path: &str) -> bool {
+        let ask = || Repository::around(&self.root).map(|repository| repository.ignored()).unwrap_or_default();
+        self.ignored.get_or_init(ask).iter().any(|ignored| is_under(path, ignored) && !is_under(folder, ignored))
     }
 
     fn listing(&self, folder: &str) -> Listing {

@@ -18,6 +18,7 @@ pub(crate) struct Facts {
     /// The model and all that it needs were read, so that the hash covers all of it.
     pub(crate) is_whole: bool,
     pub(crate) host_hash: Option<String>,
+    pub(crate) host_is_lfs_pointer: bool,
     pub(crate) outcome: Outcome,
 }
 
@@ -157,6 +158,7 @@ impl<'a> Examiner<'a> {
             hash: own.hash.clone(),
             is_whole: own.is_whole,
             host_hash: sound_host.and_then(|host| host.hash.clone()),
+            host_is_lfs_pointer: host.iter().flat_map(|host| &host.problems).any(|one| one.fault == Fault::LfsPointer),
             outcome,
         }
     }

@@ -64,8 +64,10 @@ impl Inventory {
         }
         let in_folders = self.entries.iter().map(|entry| &entry.path).chain(&self.found.pictures_and_buffers);
         let hosts = self.entries.iter().filter_map(|entry| entry.placement.host.as_ref());
-        let files = self.named.iter().filter(|path| !project.root.join(path).is_dir());
-        let files = in_folders.chain(hosts).filter(|path| self.is_named(path)).chain(files).cloned().collect();
+        let sources = project.config.jobs.iter().flat_map(|job| &job.inputs);
+        let is_in_a_source = |path: &&String| sources.clone().any(|input| is_under(path, input));
+        let files = self.named.iter().filter(|path| !project.root.join(path).is_dir() || is_in_a_source(path));
+        let files = in_folders.chain(hosts).chain(sources.clone()).filter(|path| self.is_named(path)).chain(files).cloned().collect();
         // A source file stands for what is built from it. A model stands for itself.
         let is_source = |path: &str| !walk::is_model(path);
         let reached = self.reached_by(project, disk, files, &|_| false, is_source);

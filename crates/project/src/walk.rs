@@ -1,7 +1,7 @@
 //! Finds the models of a project.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::Path;
 
 use walkdir::WalkDir;
 
@@ -9,7 +9,10 @@ use crate::config::values::{any_matches, is_under};
 use crate::disk::relative;
 use crate::{Error, Project};
 
-fn extension(path: &str) -> String {
+/// Links to folders of links multiply the walk.
+const MOST_LINKS: usize = 1000;
+
+pub(crate) fn extension(path: &str) -> String {
     path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
 }
 
@@ -21,7 +24,7 @@ fn is_foreign_model(path: &str) -> bool {
     matches!(extension(path).as_str(), "fbx" | "obj" | "dae" | "usd" | "usda" | "usdc" | "usdz")
 }
 
-fn is_picture_or_buffer(path: &str) -> bool {
+pub(crate) fn is_picture_or_buffer(path: &str) -> bool {
     matches!(extension(path).as_str(), "bin" | "png" | "jpg" | "jpeg" | "webp" | "ktx2" | "avif" | "dds")
 }
 
@@ -38,7 +41,7 @@ pub(crate) struct Found {
 pub(crate) fn walk(project: &Project, named: &[String]) -> Result<Found, Error> {
     let config = &project.config;
     let ignored = project.repository.iter().flat_map(|repository| repository.ignored()).collect();
-    let mut walker = Walker { project, ignored, followed: HashSet::new(), found: Found::default() };
+    let mut walker = Walker { project, ignored, followed: 0, found: Found::default() };
     let outputs = config.jobs.iter().map(|job| &job.output).filter(|output| is_model(output));
     for start in config.assets.iter().chain(named).chain(outputs) {
         if !walker.found.models.contains_key(start) && project.root.join(start).symlink_metadata().is_ok() {
@@ -51,8 +54,7 @@ pub(crate) fn walk(project: &Project, named: &[String]) -> Result<Found, Error> 
 struct Walker<'a> {
     project: &'a Project,
     ignored: HashSet<String>,
-    /// Each folder is entered through a link once at most, so that links cannot multiply the walk.
-    followed: HashSet<PathBuf>,
+    followed: usize,
     found: Found,
 }
 
@@ -100,7 +102,12 @@ impl Walker<'_> {
         }
         for link in linked_folders {
             let target = root.join(&link).canonicalize().unwrap_or_default();
-            if !target.starts_with(root) || (!root.join(&link).starts_with(&target) && self.followed.insert(target)) {
+            let leads_back = |above: &Path| above.canonicalize().is_ok_and(|above| above.starts_with(&target));
+            if !target.starts_with(root) || !root.join(&link).ancestors().skip(1).any(leads_back) {
+                self.followed += 1;
+                if self.followed > MOST_LINKS {
+                    return Err(Error::new(format!("the walk met over {MOST_LINKS} symbolic links to folders, at {link}")));
+                }
                 self.walk_from(&link)?;
             }
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::{FILE_NAME, Overrides};
-use crate::{Error, Project};
+use crate::{Error, Project, walk};
 
 /// The project root, which is known even while the config is broken.
 pub fn root(config: Option<&Path>, paths: &[PathBuf]) -> Result<PathBuf, Error> {
@@ -18,9 +18,8 @@ pub fn root(config: Option<&Path>, paths: &[PathBuf]) -> Result<PathBuf, Error> 
 
 /// Whether its extension is that of a model, or of a file that a check reads.
 pub fn is_project_file(path: &str) -> bool {
-    const OTHERS: [&str; 11] = ["toml", "lock", "baseline", "bin", "png", "jpg", "jpeg", "webp", "ktx2", "avif", "dds"];
-    crate::walk::is_model(path)
-        || path.rsplit_once('.').is_some_and(|(_, own)| OTHERS.iter().any(|other| own.eq_ignore_ascii_case(other)))
+    let is_settings = matches!(walk::extension(path).as_str(), "toml" | "lock" | "baseline");
+    is_settings || walk::is_model(path) || walk::is_picture_or_buffer(path)
 }
 
 /// The folders that are walked, which may themselves be hidden.

@@ -1,4 +1,4 @@
-//! Internal to `pipeline`, with no stable API: the output formats. A format is one file, and one line in [`Format`].
+//! Internal to `pipeline`, with no stable API: the output formats, a file for each.
 
 pub mod budgets;
 mod diagnostic;

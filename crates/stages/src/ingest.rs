@@ -116,7 +116,7 @@ pub static UNCHECKED: Rule = Rule::warning(
         fix: "Export it as glTF. If it is only a source file, add it to `exclude`.",
     },
 );
-static NOT_RUN: Rule = Rule::error(
+pub static NOT_RUN: Rule = Rule::error(
     "ingest/not-run",
     Text {
         checks: "A stage or a limited measure needs something that the model does not give, such as a picture's pixels.",
@@ -167,7 +167,7 @@ pub fn finding(problem: &Problem) -> Finding {
     Finding { pointer: problem.pointer.clone(), count: problem.count, ..Finding::new(rule, &problem.message) }
 }
 
-pub(crate) fn not_run(stage: Stage, cause: &str) -> Finding {
+pub fn not_run(stage: Stage, cause: &str) -> Finding {
     Finding::new(&NOT_RUN, format!("the {} stage could not run: {cause}", stage.name()))
         .set_by(stage.name())
         .about(stage.name())

@@ -158,8 +158,8 @@ impl<'a> Files<'a> {
         None
     }
 
-    /// The files that were found, and the paths that were not.
-    pub(crate) fn finish(self) -> (Vec<File>, Vec<String>) {
-        (self.found, self.asked.into_iter().filter(|(_, place)| place.is_none()).map(|(path, _)| path).collect())
+    /// The files that were found.
+    pub(crate) fn finish(self) -> Vec<File> {
+        self.found
     }
 }

@@ -29,15 +29,18 @@ pub(crate) fn audit<'a>(
         let recorded = lock.entries.get(&job.output).and_then(|locked| locked.step.as_ref());
         let changed = recorded.and_then(|recorded| match step_hash(&examiner, disk, job) {
             Ok(now) if now == *recorded => None,
-            Ok(_) => Some("its build step, or an input of that, has changed since it was built".into()),
-            Err(cause) => Some(cause),
+            // A baseline entry must not excuse the next change too.
+            Ok(now) => Some(
+                determinism::inputs_changed(&job.output, "its build step, or an input of that, has changed since it was built").about(now),
+            ),
+            Err(cause) => Some(determinism::inputs_changed(&job.output, &cause)),
         });
         let rebuilt = rebuild.and_then(|program| {
             build_twice(project, &examiner, job, program)
                 .unwrap_or_else(|cause| Some(Finding::new(&BUILD_FAILED, cause)))
         });
         let findings =
-            changed.map(|cause| determinism::inputs_changed(&job.output, &cause)).into_iter().chain(rebuilt).collect();
+            changed.into_iter().chain(rebuilt).collect();
         (recorded.is_some() || rebuild.is_some()).then_some((job.output.as_str(), findings))
     };
     Ok(jobs.par_iter().filter_map(audit).collect())

@@ -156,6 +156,9 @@ fn check_side_files(
     for (path, hash) in
         new.wrote.iter().map(|(name, hash)| (beside(job, name), hash)).filter(|(path, _)| *path != job.output)
     {
+        if job.needs(&path) && file_hash(disk, &path).is_ok_and(|old| old != *hash) {
+            return Err(format!("it would overwrite its own input {path}: give the output a folder of its own"));
+        }
         for other in examiner.config.jobs.iter().filter(|other| other.output != job.output) {
             let locked = lock.entries.get(&other.output).filter(|_| !pending.contains(other.output.as_str()));
             let disagrees = |locked: &&Locked| {

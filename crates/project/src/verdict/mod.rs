@@ -58,7 +58,9 @@ impl<'a> Bench<'a> {
             );
             let hash = facts.hash.as_ref().filter(|_| facts.is_whole);
             raw.extend(hash.and_then(|hash| {
-                determinism::against_lock(rules, path, hash, locked.map(|locked| locked.blake3.as_str()))
+                // An entry from before its class had a host cannot show that the host has changed.
+                let whole = locked.filter(|locked| locked.host_blake3.is_some() || facts.host_hash.is_none());
+                determinism::against_lock(rules, path, hash, whole.map(|locked| locked.blake3.as_str()))
             }));
         }
         raw.extend(of_build.into_iter().flatten().cloned());
@@ -73,15 +75,26 @@ impl<'a> Bench<'a> {
         findings.sort_by_key(|finding| (registry::stage_of(&finding.rule), std::cmp::Reverse(finding.severity)));
         self.baseline.iter().for_each(|baseline| baseline.excuse(path, &mut findings));
 
-        let status = |stage: Stage| {
-            let is_asked = stage == Stage::Ingest
+        let is_asked = |stage: Stage| {
+            stage == Stage::Ingest
                 || class.is_some_and(|class| class.rules.asks_for(stage))
-                || (stage == Stage::Determinism && job.is_some());
-            let could_not = facts.outcome.not_run.contains(&stage) || (stage == Stage::Determinism && !facts.is_whole);
+                || (stage == Stage::Determinism && job.is_some())
+        };
+        let could_not =
+            |stage: Stage| facts.outcome.not_run.contains(&stage) || (stage == Stage::Determinism && !facts.is_whole);
+        let skipped = Stage::ALL.iter().copied().filter(|&stage| is_asked(stage) && could_not(stage));
+        let mut hidden: Vec<Finding> = unexcused(facts, &findings, skipped)
+            .iter()
+            .filter_map(|raw| self.finding(raw, class, set_at(raw), path, &[path]))
+            .collect();
+        self.baseline.iter().for_each(|baseline| baseline.excuse(path, &mut hidden));
+        findings.splice(0..0, hidden);
+
+        let status = |stage: Stage| {
             match Status::of(findings.iter().filter(|finding| registry::stage_of(&finding.rule) == Some(stage))) {
                 Status::Fail => StageStatus::Fail,
-                _ if !is_asked => StageStatus::Off,
-                _ if could_not => StageStatus::NotRun,
+                _ if !is_asked(stage) => StageStatus::Off,
+                _ if could_not(stage) => StageStatus::NotRun,
                 Status::Waived => StageStatus::Waived,
                 Status::Pass => StageStatus::Pass,
             }
@@ -159,6 +172,17 @@ impl<'a> Bench<'a> {
     fn excuse(&self, findings: &mut [Finding]) {
         self.baseline.iter().for_each(|baseline| baseline.excuse("", findings));
     }
+}
+
+/// What must still be said once the cause of a stage not running has been excused or softened.
+fn unexcused(facts: &Facts, findings: &[Finding], skipped: impl Iterator<Item = Stage>) -> Vec<stages::Finding> {
+    let status = Status::of(findings);
+    if facts.host_is_lfs_pointer && status != Status::Fail {
+        return vec![stages::Finding::new(&ingest::LFS_POINTER, "its host is behind a Git LFS pointer")];
+    }
+    let is_silent = status == Status::Pass && !findings.iter().any(|finding| finding.rule == ingest::NOT_RUN.name);
+    let cause = "the model, its host or a picture cannot be read, though the config lets that pass";
+    skipped.filter(|_| is_silent).map(|stage| ingest::not_run(stage, cause)).collect()
 }
 
 fn fold(findings: Vec<Finding>) -> Vec<Finding> {

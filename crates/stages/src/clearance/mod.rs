@@ -145,6 +145,10 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
     let (room, game) = (subject.room()?, subject.case.game);
     let (width, way) =
         (room.width(*kind), if *kind == Kind::Wall { "a corridor between two of it" } else { "the gap" });
+    if subject.case.value.is_none() && !options.expect.is_empty() {
+        let message = "its path has no whole number as its `value` group, so no expectation holds for it";
+        findings.push(Finding::new(&crate::ingest::NOT_RUN, message).set_by("clearance.expect").as_advice());
+    }
     for (value, expected) in options.expect.iter().filter(|(value, _)| value.parse().ok() == subject.case.value) {
         for (rule, key, bodies, must_pass) in
             [(&BLOCKED, "pass", &expected.pass, true), (&NOT_BLOCKED, "block", &expected.block, false)]

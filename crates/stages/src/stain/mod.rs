@@ -40,5 +40,7 @@ pub fn host_changed(rules: &Rules, host: &str, hash: &str, recorded: Option<&str
         Finding::new(&HOST_CHANGED, format!("its host {host} has changed since this layer was locked"))
             .set_by("stain.policy")
             .helping(help)
+            // A baseline entry must not excuse the next change too.
+            .about(hash)
     })
 }
