@@ -6,18 +6,21 @@ use std::sync::Arc;
 use model::{Model, Resolver};
 use stages::Outcome;
 
-use crate::config::Work;
 use crate::config::values::Level;
+use crate::config::{Room, Work};
 use crate::examine::{Examiner, Loaded};
 use crate::plan::Inventory;
 use crate::{Error, Project};
+
+/// A caption, where to stand, and what to face.
+type Walk = (String, [f64; 3], [f64; 3]);
 
 pub struct Depiction {
     own: Arc<Loaded>,
     host: Option<Arc<Loaded>>,
     /// Without the findings that the config turns off.
     pub outcome: Outcome,
-    /// For a room's scene.
+    /// For a room's scene, or a layer on one.
     pub walks: Option<Vec<Walk>>,
 }
 
@@ -79,14 +82,33 @@ impl<'a> Depicter<'a> {
         let (own, host) = (examiner.load(path, self.files.open(path)), examiner.host(&placement));
         let mut outcome = examiner.examine(path, &placement, &own, host.as_deref()).outcome;
         outcome.findings.retain(|finding| config.level(config.class(&placement), &finding.rule) != Level::Off);
-        Depiction { own, host, outcome, walks: self.walks(path) }
+        let walks = self.walks(path).or_else(|| self.corners(placement.host.as_ref()?));
+        Depiction { own, host, outcome, walks }
+    }
+
+    /// The room whose scene this is.
+    fn room(&self, path: &str) -> Option<&Room> {
+        let Work::Recipe(recipe) = &self.project.config.job(path)?.work else { return None };
+        self.project.config.rooms.iter().find(|room| Some(room.name.as_str()) == recipe.room())
+    }
+
+    /// For a layer on a room: from each corner, facing the middle.
+    fn corners(&self, host: &str) -> Option<Vec<Walk>> {
+        let (plan, side) = (&self.room(host)?.plan, self.game().named("square").ok()?);
+        let squares = || plan.squares().filter(|(_, mark)| *mark != '+').map(|(square, _)| square);
+        let place = |(column, row): game::Square| [f64::from(column) * side, 0.0, f64::from(row) * side];
+        let middle = [0, 1, 2].map(|axis| squares().map(|at| place(at)[axis]).sum::<f64>() / squares().count() as f64);
+        let walk = |(east, south): game::Square| {
+            let (column, row) = squares().max_by_key(|(column, row)| column * east + row * south)?;
+            Some((format!("from column {column}, row {row}"), place((column, row)), middle))
+        };
+        [(-1, -1), (1, -1), (1, 1), (-1, 1)].into_iter().map(walk).collect()
     }
 
     /// From one square of each value, facing the source.
     fn walks(&self, path: &str) -> Option<Vec<Walk>> {
         let config = &self.project.config;
-        let Work::Recipe(recipe) = &config.job(path)?.work else { return None };
-        let room = config.rooms.iter().find(|room| Some(room.name.as_str()) == recipe.room())?;
+        let room = self.room(path)?;
         // Graded by a falling count, each square's value tells its distance.
         let nearness = room.plan.grade(&(1..=1000).rev().collect::<Vec<_>>());
         let side = config.game.named("square").ok()?;

@@ -125,13 +125,11 @@ pub(crate) fn views(setting: &Setting, stage: &Stage) -> Vec<Canvas> {
                     .with_scale()
                     .caption(caption)
             };
+            let lit = (!stage.scene.lights.is_empty()).then(|| Stage::lit(stage.scene.clone()));
+            let (stage, light) = lit.as_ref().map_or((stage, Light::Lamp), |lit| (lit, Light::Own));
             let walk = |(caption, from, to): &(String, DVec3, DVec3)| {
-                View::new(
-                    stage,
-                    Camera::looking(from + DVec3::Y * EYE_M, to + DVec3::Y * (EYE_M - 0.1), WIDE),
-                    Light::Lamp,
-                )
-                .caption(caption)
+                View::new(stage, Camera::looking(from + DVec3::Y * EYE_M, to + DVec3::Y * (EYE_M - 0.1), WIDE), light)
+                    .caption(caption)
             };
             let plans = [
                 above(dvec3(0.0, 1.0, 0.001), "from above, with no ceiling"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use geometry::{Bounds, DMat4, DVec2, DVec3, DVec4, Mark, Mesh, Triangle, dvec2, raster, triangle};
 use model::write::Vertices;
-use model::{Alpha, Binding, Material, Model, Wrap};
+use model::{Alpha, Binding, Json, Material, Model, Wrap, extensions};
 
 use crate::texture::Texture;
 
@@ -84,6 +84,8 @@ impl Paint {
 pub(crate) struct Scene {
     pub(crate) faces: Vec<Face>,
     pub(crate) paints: Vec<Paint>,
+    /// The models' own point lights: where each is, and its colour times its candela.
+    pub(crate) lights: Vec<(DVec3, DVec3)>,
 }
 
 impl Scene {
@@ -146,6 +148,14 @@ impl Scene {
                 self.add(&Vertices::of(model, part, primitive), index);
             }
         }
+        let lights = model.json()["extensions"][extensions::LIGHTS].list("lights");
+        let nodes = model.json().list("nodes").iter().zip(&model.nodes).filter(|(_, node)| node.in_scene);
+        self.lights.extend(nodes.filter_map(|(json, node)| {
+            let light = lights.get(json["extensions"][extensions::LIGHTS].whole("light")?)?;
+            let color = DVec3::from([0, 1, 2].map(|channel| light["color"][channel].as_f64().unwrap_or(1.0)));
+            (light["type"] == "point")
+                .then(|| (node.world.w_axis.truncate(), color * light.number("intensity").unwrap_or(1.0)))
+        }));
     }
 
     /// Adds a copy of all that is there, moved and turned.

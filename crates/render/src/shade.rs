@@ -18,18 +18,26 @@ pub(crate) enum Light {
     Bright,
     /// A warm lamp in the viewer's hand.
     Lamp,
+    /// The scene's own point lights.
+    Own,
 }
+
+/// Each costs six shadow maps. The rest are left out.
+const MOST_LIGHTS: usize = 16;
 
 /// A scene, with how much of the sky each place in it sees.
 pub(crate) struct Stage {
     pub(crate) scene: Scene,
     sky: Vec<Depths>,
+    /// What each of the scene's lights sees, along +X, -X, +Y and so on.
+    shadows: Vec<Vec<Depths>>,
 }
 
 impl Stage {
     pub(crate) fn new(scene: Scene) -> Self {
         const DIRECTIONS: usize = 12;
-        let (mut stage, golden_angle) = (Self { scene, sky: Vec::new() }, PI * (3.0 - 5.0_f64.sqrt()));
+        let (mut stage, golden_angle) =
+            (Self { scene, sky: Vec::new(), shadows: Vec::new() }, PI * (3.0 - 5.0_f64.sqrt()));
         let bounds = stage.scene.bounds();
         let map = |n: usize| {
             let (height, turn) = (1.0 - (n as f64 + 0.5) / DIRECTIONS as f64 * 1.7, n as f64 * golden_angle);
@@ -40,8 +48,19 @@ impl Stage {
         stage
     }
 
+    /// Ready for [`Light::Own`].
+    pub(crate) fn lit(scene: Scene) -> Self {
+        let mut stage = Self::new(scene);
+        let around = |&(at, _): &(DVec3, DVec3)| {
+            let ways = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+            ways.map(|way| stage.depths(Camera::looking(at, at + way, 1.05), DVec2::splat(400.0), false)).collect()
+        };
+        stage.shadows = stage.scene.lights.par_iter().take(MOST_LIGHTS).map(around).collect();
+        stage
+    }
+
     pub(crate) fn depths(&self, camera: Camera, size: DVec2, is_seen: bool) -> Depths {
-        let Scene { faces, paints } = &self.scene;
+        let Scene { faces, paints, .. } = &self.scene;
         let is_drawn = |face: &Face| {
             !is_seen
                 || paints[face.paint].is_double_sided
@@ -72,6 +91,7 @@ impl Stage {
             Light::Bright => {
                 Camera::framing(&self.scene.bounds(), -camera.forward + DVec3::Y * 0.9 - camera.right * 0.55, 0.05, 1.0)
             }
+            Light::Own => return self.depths(*camera, DVec2::ZERO, false),
             Light::Lamp => {
                 let hand = (camera.reach * 0.2).min(0.45);
                 let ahead = camera.forward
@@ -114,9 +134,9 @@ impl Stage {
             );
         }
         let sky = (0.3 + 0.7 * open / all.max(1e-9)) * (0.8 + 0.2 * normal.y);
-        let to_light = (key.camera.eye - point).normalize_or(view);
         let (ambient, direct) = match light {
             Light::Bright => (dvec3(0.72, 0.76, 0.84) * sky, dvec3(1.25, 1.2, 1.1)),
+            Light::Own => (dvec3(0.2, 0.2, 0.24) * sky.max(0.6), DVec3::ZERO),
             Light::Lamp => {
                 let near = key.camera.reach.min(3.0);
                 (
@@ -126,13 +146,27 @@ impl Stage {
             }
         };
         let taps = [dvec2(-0.7, -0.3), dvec2(0.3, -0.7), dvec2(0.7, 0.3), dvec2(-0.3, 0.7)];
-        let lit = normal.dot(to_light).max(0.0) * unshadowed(key, point, flat, &taps, pixel);
-        // GGX, with Schlick's Fresnel term and Kelemen's visibility.
-        let (half, slope) = ((to_light + view).normalize_or(normal), roughness.powi(4));
-        let spread = slope / (normal.dot(half).powi(2) * (slope - 1.0) + 1.0).powi(2);
-        let mirror = DVec3::splat(0.04).lerp(color, metallic).lerp(DVec3::ONE, (1.0 - half.dot(view)).max(0.0).powi(5));
-        let gloss = mirror * spread / (4.0 * half.dot(view).powi(2)).max(0.1);
-        Some(color * ambient + (color * (1.0 - metallic) + gloss) * direct * lit + glow)
+        let reflected = |from: &Depths| {
+            let to_light = (from.camera.eye - point).normalize_or(view);
+            let lit = normal.dot(to_light).max(0.0) * unshadowed(from, point, flat, &taps, pixel);
+            // GGX, with Schlick's Fresnel term and Kelemen's visibility.
+            let (half, slope) = ((to_light + view).normalize_or(normal), roughness.powi(4));
+            let spread = slope / (normal.dot(half).powi(2) * (slope - 1.0) + 1.0).powi(2);
+            let mirror =
+                DVec3::splat(0.04).lerp(color, metallic).lerp(DVec3::ONE, (1.0 - half.dot(view)).max(0.0).powi(5));
+            let gloss = mirror * spread / (4.0 * half.dot(view).powi(2)).max(0.1);
+            (color * (1.0 - metallic) + gloss) * lit
+        };
+        let from_own = |(&(at, strength), maps): (&(DVec3, DVec3), &Vec<Depths>)| {
+            let (way, axis) = (point - at, (point - at).abs().max_position());
+            // A flame is no point, so what stands beside it is not burnt out.
+            reflected(&maps[2 * axis + usize::from(way[axis] < 0.0)]) * strength / (PI * (way.length_squared() + 1.0))
+        };
+        let direct = match light {
+            Light::Own => self.scene.lights.iter().zip(&self.shadows).map(from_own).sum(),
+            Light::Bright | Light::Lamp => reflected(key) * direct,
+        };
+        Some(color * ambient + direct + glow)
     }
 }
 

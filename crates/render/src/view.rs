@@ -37,7 +37,7 @@ impl View {
         let (seen, key) = rayon::join(|| stage.depths(camera, SIZE * 2.0, true), || stage.key_light(&camera, light));
         let pixel = |index: u32| {
             let corner = dvec2((index % SIZE.x as u32).into(), (index / SIZE.x as u32).into());
-            let backdrop = if light == Light::Lamp {
+            let backdrop = if light != Light::Bright {
                 DVec3::splat(0.004)
             } else {
                 DVec3::new(0.1, 0.11, 0.135) * (1.3 - 0.7 * corner.y / SIZE.y)

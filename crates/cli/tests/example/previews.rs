@@ -40,3 +40,13 @@ fn a_broken_model_is_not_drawn() {
     let run = Scratch::new("").write("a.glb", "half a download").run(&["preview", "a.glb"]);
     assert!(run.code == 1 && run.out.contains("cannot draw a.glb"), "{run:?}");
 }
+
+#[test]
+fn a_furnished_room_is_drawn_by_its_own_lights() {
+    let project = Scratch::example();
+    let greenish = |theme: &str| {
+        let sheet = sheet(&project, &format!("assets/furnished/undercroft_{theme}.glb"));
+        count(&sheet, |[red, green, _]| green > red + 15)
+    };
+    assert!(greenish("crypt") > 20 * greenish("storeroom").max(5000));
+}
