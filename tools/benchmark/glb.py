@@ -82,7 +82,7 @@ def write(path: Path, mesh: Mesh, picture: bytes | None = None, alpha_mode: str 
     attributes = {"POSITION": accessor(positions, "VEC3", min=positions.min(0).tolist(), max=positions.max(0).tolist())}
     primitive = {"attributes": attributes, "indices": accessor(corners, "SCALAR")}
     if picture is not None:
-        attributes["NORMAL"] = accessor(np.tile(np.float32([0, 1, 0]), (len(positions), 1)), "VEC3")
+        attributes["NORMAL"] = accessor(np.tile(np.array([0, 1, 0], np.float32), (len(positions), 1)), "VEC3")
         attributes["TEXCOORD_0"] = accessor(positions[:, :2].copy(), "VEC2")
         primitive["material"] = 0
         document["images"] = [{"bufferView": view(picture), "mimeType": "image/png"}]

@@ -91,10 +91,29 @@ def many_layers(folder: Path) -> None:
     (folder / "pipeline.toml").write_text(LAYERS)
 
 
+def one_layer(folder: Path) -> None:
+    """The example's largest wall layer, with every stage, and no rule over other models."""
+    example = Path(__file__).resolve().parents[2] / "assets"
+    folder.mkdir()
+    for path in [*example.glob("layers/meat_*.png"), example / "hosts/wall.glb", example / "hosts/stone.png"]:
+        shutil.copy(path, folder)
+    shutil.copy(example / "layers/wall-a_meat_100.glb", folder / "layer.glb")
+    more = """budget = { triangles = 2000, triangles_far = 800, solids = 2, materials = 1, texture_size = 512 }
+determinism.locked = true
+clearance.kind = "wall"
+[game]
+square = 3
+step = 0.3
+tallest = 2.4
+bodies.party = 0.8
+"""
+    (folder / "pipeline.toml").write_text(LAYERS.replace("host.glb", "wall.glb").replace("layers/*", "layer.glb") + more)
+
+
 def large_pictures(folder: Path) -> None:
     """Both are decoded: the layer's is a mask, and is compared with the host's."""
     for seed, (path, lift) in enumerate([("host.glb", 0.0), ("layers/film.glb", 0.003)]):
-        tile = np.random.default_rng(seed).integers(0, 255, (64, 64, 4), dtype=np.uint8) | np.uint8([0, 0, 0, 255])
+        tile = np.random.default_rng(seed).integers(0, 255, (64, 64, 4), dtype=np.uint8) | np.array([0, 0, 0, 255], np.uint8)
         write(folder / path, sheet(20, 20).placed(1, [0, 0, lift]), png(np.tile(tile, (128, 128, 1))), "MASK")
     (folder / "pipeline.toml").write_text(LAYERS)
 

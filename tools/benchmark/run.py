@@ -98,9 +98,11 @@ class Bench:
         for name in ("assets", "rules", "snapshots"):
             shutil.copytree(REPOSITORY / name, folder / name)
         shutil.copy(REPOSITORY / "pipeline.toml", folder)
-        for layer in ("desk_meat_100", "wall-a_meat_100"):
-            row(f"One layer, {layer}", self.check(folder, 41, "--no-cache", f"assets/layers/{layer}.glb"))
-        build = [self.program, "build", "assets/layers"]
+        alone = self.made(projects.one_layer)
+        once([self.program, "lock"], alone, codes=[0])
+        row(f"One layer on its host ({self.failures(alone)})", self.check(alone, 41, "--no-cache", "layer.glb"))
+        row("The same in the example, warm", self.check(folder, 41, "assets/layers/wall-a_meat_100.glb"))
+        build: Command = [self.program, "build", "assets/layers"]
         row("Build the 56 layers", measure(build, folder, 3, lambda: shutil.rmtree(folder / "assets/layers")))
 
     def million(self) -> None:

@@ -11,6 +11,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+// Reading a model's JSON is mostly small allocations, at which glibc's allocator is slow.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let command = arguments::Arguments::parse().command;
     // A panic within one model is caught and reported as that model's failure, so it is not printed as well.

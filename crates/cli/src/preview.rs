@@ -92,7 +92,11 @@ pub(crate) fn preview(selection: &Selection, output: &Path) -> Result<bool, Erro
 }
 
 /// Of the models that fail, then of those that changed, then of those that are waived.
-pub(crate) fn for_report(project: &Project, report: &Report, jobs: Option<usize>) -> Result<BTreeMap<String, Pictures>, Error> {
+pub(crate) fn for_report(
+    project: &Project,
+    report: &Report,
+    jobs: Option<usize>,
+) -> Result<BTreeMap<String, Pictures>, Error> {
     let (now, then) = (
         Depicter::new(project, None)?,
         report.since.as_ref().map(|since| Depicter::new(project, Some(&since.base))).transpose()?,

@@ -1,7 +1,5 @@
 use std::collections::BTreeMap;
 
-
-
 use crate::room::{SIDES, beside};
 use crate::{Layer, Manifest, Room, Square};
 

@@ -52,6 +52,15 @@ impl Bvh {
         self.order[leaf.slots()].iter().map(|&item| item as usize)
     }
 
+    /// Those of every leaf under a node.
+    pub(crate) fn items_under(&self, node: &Node) -> impl Iterator<Item = usize> + use<'_> {
+        let last_leaf = |side: usize| {
+            let line = std::iter::successors(Some(*node), |node| Some(self.nodes[node.children()?[side]]));
+            line.last().unwrap_or(*node).slots()
+        };
+        self.order[last_leaf(0).start..last_leaf(1).end].iter().map(|&item| item as usize)
+    }
+
     /// Whether `found` holds for an item in a leaf that overlaps `region`. Stops at the first.
     pub fn any_near(&self, region: &Bounds, mut found: impl FnMut(usize) -> bool) -> bool {
         !self.nodes.is_empty() && self.any_under(0, region, &mut found)

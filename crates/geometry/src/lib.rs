@@ -8,6 +8,7 @@ pub mod cubes;
 pub mod edges;
 mod mark;
 mod mesh;
+mod oriented;
 mod overlap;
 mod piece;
 pub mod raster;

@@ -1,4 +1,6 @@
-use foldhash::{HashMap, HashMapExt};
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
 use glam::{DMat4, DVec3};
 
 use crate::{Bounds, Triangle};
@@ -43,11 +45,18 @@ impl Mesh {
 
     /// For each vertex, the first one at exactly its position.
     pub fn weld(&self) -> Vec<u32> {
-        let mut first_at = HashMap::with_capacity(self.positions.len());
+        // An open table of indices is far smaller than a map keyed by position, and so is quicker.
+        let (hasher, mask) = (RandomState::default(), (2 * self.positions.len()).next_power_of_two() - 1);
+        let mut table = vec![u32::MAX; mask + 1];
         let first = |(index, position): (usize, &DVec3)| {
             // Adding zero turns -0 into +0.
             let [x, y, z] = (*position + 0.0).to_array().map(f64::to_bits);
-            *first_at.entry((x, y, z)).or_insert(index as u32)
+            let mut slot = hasher.hash_one((x, y, z)) as usize & mask;
+            while self.positions.get(table[slot] as usize).is_some_and(|other| other != position) {
+                slot = (slot + 1) & mask;
+            }
+            table[slot] = table[slot].min(index as u32);
+            table[slot]
         };
         self.positions.iter().enumerate().map(first).collect()
     }

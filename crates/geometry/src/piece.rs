@@ -1,3 +1,4 @@
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
@@ -11,13 +12,14 @@ pub struct Piece {
     members: Vec<u32>,
     bounds: Bounds,
     surface: OnceLock<Box<Surface>>,
+    scans: AtomicU32,
 }
 
 impl Piece {
     pub fn split(mesh: &Arc<Mesh>) -> impl Iterator<Item = Self> {
         mesh.connected_triangles().into_iter().map(|members| {
             let bounds = Bounds::around(members.iter().map(|&index| triangle::bounds(&mesh.triangle(index as usize))));
-            Self { mesh: Arc::clone(mesh), members, bounds, surface: OnceLock::new() }
+            Self { mesh: Arc::clone(mesh), members, bounds, surface: OnceLock::new(), scans: AtomicU32::new(0) }
         })
     }
 
@@ -60,9 +62,42 @@ impl Piece {
             && self.lies(|point| other.surface().encloses(point))
     }
 
+    /// The triangles that reach a region, each with its bounds. `None` once it has been asked often enough to repay
+    /// a BVH of all of it.
+    fn scan(&self, region: &Bounds) -> Option<Vec<(Triangle, Bounds)>> {
+        const MOST_SCANS: u32 = 12;
+        let is_worth_it = self.members.len() <= 16
+            || (self.surface.get().is_none() && self.scans.fetch_add(1, Ordering::Relaxed) < MOST_SCANS);
+        let bounded = self.triangles().map(|one| (one, triangle::bounds(&one)));
+        is_worth_it.then(|| bounded.filter(|(_, bounds)| bounds.overlaps(region)).collect())
+    }
+
+    /// Most pieces meet a few others in a few triangles, and need no BVH for that.
+    fn is_within(&self, other: &Self, gap: f64) -> bool {
+        const MOST_PAIRS: usize = 2048;
+        let own = self.scan(&other.bounds.grown(gap));
+        let reach = own.as_ref().map_or(self.bounds, |own| Bounds::around(own.iter().map(|(_, bounds)| *bounds)));
+        if reach.is_empty() {
+            return false;
+        }
+        let theirs = other.scan(&reach.grown(gap));
+        if let (Some(own), Some(theirs)) = (&own, &theirs)
+            && own.len() * theirs.len() <= MOST_PAIRS
+        {
+            let limit = (gap * gap).next_up();
+            let is_near = |(a, a_bounds): &(Triangle, Bounds), (b, b_bounds): &(Triangle, Bounds)| {
+                a_bounds.distance_squared(b_bounds) < limit && triangle::closest_points(a, b, limit).is_some()
+            };
+            return own.iter().any(|a| theirs.iter().any(|b| is_near(a, b)));
+        }
+        let [own, theirs] = [own, theirs].map(|found| found.map(|all| all.into_iter().map(|(one, _)| one).collect()));
+        let own: &Surface = own.as_ref().unwrap_or_else(|| self.surface());
+        own.is_within(theirs.as_ref().unwrap_or_else(|| other.surface()), gap)
+    }
+
     /// Whether the surfaces come within `gap`, or one piece lies inside the other.
     pub fn touches(&self, other: &Self, gap: f64) -> bool {
         self.bounds.distance_squared(&other.bounds) <= gap * gap
-            && (self.surface().is_within(other.surface(), gap) || self.lies_inside(other) || other.lies_inside(self))
+            && (self.is_within(other, gap) || self.lies_inside(other) || other.lies_inside(self))
     }
 }

@@ -2,6 +2,7 @@ use std::sync::OnceLock;
 
 use glam::DVec3;
 
+use crate::oriented::Oriented;
 use crate::winding::Dipole;
 use crate::{Bounds, Bvh, Triangle, triangle};
 
@@ -11,6 +12,7 @@ pub struct Surface {
     pub(crate) triangles: Vec<Triangle>,
     pub(crate) bvh: Bvh,
     pub(crate) dipoles: OnceLock<Vec<Dipole>>,
+    pub(crate) oriented: OnceLock<Vec<Oriented>>,
 }
 
 /// The shortest way from one thing to another.
@@ -38,7 +40,7 @@ impl FromIterator<Triangle> for Surface {
     fn from_iter<I: IntoIterator<Item = Triangle>>(triangles: I) -> Self {
         let triangles: Vec<Triangle> = triangles.into_iter().collect();
         let bvh = Bvh::new(triangles.len(), |index| triangle::bounds(&triangles[index]));
-        Self { triangles, bvh, dipoles: OnceLock::new() }
+        Self { triangles, bvh, dipoles: OnceLock::new(), oriented: OnceLock::new() }
     }
 }
 
@@ -113,11 +115,14 @@ struct PairSearch<'a> {
     least_squared: f64,
     first_will_do: bool,
     best: Option<Gap>,
+    /// How many more pairs of leaves are compared before turned boxes are worth building.
+    patience: usize,
 }
 
 impl<'a> PairSearch<'a> {
     fn run(a: &'a Surface, b: &'a Surface, least_squared: f64, first_will_do: bool) -> Option<Gap> {
-        let mut search = Self { a, b, least_squared, first_will_do, best: None };
+        let patience = 256 + a.triangles.len() + b.triangles.len();
+        let mut search = Self { a, b, least_squared, first_will_do, best: None, patience };
         if !a.triangles.is_empty() && !b.triangles.is_empty() && search.apart((0, 0)) < least_squared {
             search.descend((0, 0));
         }
@@ -125,7 +130,11 @@ impl<'a> PairSearch<'a> {
     }
 
     fn apart(&self, (a, b): (usize, usize)) -> f64 {
-        self.a.bvh.nodes[a].bounds.distance_squared(&self.b.bvh.nodes[b].bounds)
+        let upright = self.a.bvh.nodes[a].bounds.distance_squared(&self.b.bvh.nodes[b].bounds);
+        if self.patience > 0 || upright >= self.least_squared {
+            return upright;
+        }
+        upright.max(self.a.oriented()[a].apart(&self.b.oriented()[b]))
     }
 
     fn descend(&mut self, (a, b): (usize, usize)) {
@@ -147,6 +156,7 @@ impl<'a> PairSearch<'a> {
 
     fn compare_leaves(&mut self, leaf_a: usize, leaf_b: usize) {
         let (a, b) = (self.a, self.b);
+        self.patience = self.patience.saturating_sub(1);
         for one in a.bvh.items(&a.bvh.nodes[leaf_a]).map(|index| &a.triangles[index]) {
             let bounds = triangle::bounds(one);
             for other in b.bvh.items(&b.bvh.nodes[leaf_b]).map(|index| &b.triangles[index]) {

@@ -96,10 +96,24 @@ fn beyond_plane(triangle: &Triangle, normal: DVec3, other: &Triangle, limit_squa
     clear > 0.0 && clear * clear > limit_squared * normal.length_squared()
 }
 
+/// As [`beyond_plane`], for the plane that stands on each edge.
+#[inline]
+fn beyond_an_edge(triangle: &Triangle, normal: DVec3, other: &Triangle, limit_squared: f64) -> bool {
+    has_plane(triangle, normal)
+        && edges(triangle).iter().any(|(from, to)| {
+            let outward = (to - from).cross(normal);
+            let clear = DVec3::from(other.map(|corner| (corner - from).dot(outward))).min_element();
+            clear > 0.0 && clear * clear > limit_squared * outward.length_squared()
+        })
+}
+
 /// The nearest points of two triangles, if their squared distance is under `limit_squared`.
 pub fn closest_points(a: &Triangle, b: &Triangle, limit_squared: f64) -> Option<(DVec3, DVec3)> {
     let (normal_a, normal_b) = (normal(a), normal(b));
     if beyond_plane(a, normal_a, b, limit_squared) || beyond_plane(b, normal_b, a, limit_squared) {
+        return None;
+    }
+    if beyond_an_edge(a, normal_a, b, limit_squared) || beyond_an_edge(b, normal_b, a, limit_squared) {
         return None;
     }
     if let Some(point) = piercing(a, normal_a, b).or_else(|| piercing(b, normal_b, a)) {

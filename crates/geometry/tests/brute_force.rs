@@ -60,6 +60,29 @@ proptest! {
         prop_assert_eq!(a.is_within(&b, gap), least <= gap);
     }
 
+    /// So many boxes overlap that the search takes to turned ones.
+    #[test]
+    fn the_gap_between_bundles_of_slivers_is_the_least_of_all_pairs(
+        ends in prop::collection::vec((point(0.1), point(0.1)), 240), along in point(9.0), apart in point(0.6),
+    ) {
+        let sliver = |&(from, to): &(DVec3, DVec3)| [from, along + to, along + to * 1.01];
+        let a: Vec<Triangle> = ends[..120].iter().map(sliver).collect();
+        let b: Vec<Triangle> = ends[120..].iter().map(|ends| sliver(ends).map(|corner| corner + apart)).collect();
+        let least = a.iter().flat_map(|a| b.iter().map(|b| distance(a, b))).fold(f64::INFINITY, f64::min);
+        let gap = Surface::from_iter(a).gap_to(&Surface::from_iter(b), f64::INFINITY).unwrap();
+        prop_assert!((gap.length() - least).abs() < 1e-9);
+    }
+
+    /// Asked again and again, a piece changes from scanning its triangles to a BVH.
+    #[test]
+    fn pieces_touch_as_their_surfaces_do(at in point(1.6), sides in 4..28_u32, gap in 0.0..0.3) {
+        let ball = |at| shapes::sphere(1.0, sides).transformed(&DMat4::from_translation(at));
+        let all = assembly([ball(DVec3::ZERO), ball(at)]);
+        let [a, b] = [DVec3::ZERO, at].map(|at| Surface::from_iter(ball(at).iter()));
+        let expected = a.gap_to(&b, f64::INFINITY).unwrap().length() <= gap;
+        prop_assert!((0..15).all(|_| all.pieces()[0].touches(&all.pieces()[1], gap) == expected));
+    }
+
     #[test]
     fn points_and_rays_find_the_nearest_triangle(all in soup(), from in point(3.0), along in point(1.0)) {
         let surface = Surface::from_iter(all.clone());

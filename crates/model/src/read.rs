@@ -20,7 +20,6 @@ pub struct Reading {
     pub hash: blake3::Hash,
     /// The buffers and pictures that it names and that were found, each once.
     pub files: Vec<File>,
-    
 }
 
 impl Reading {

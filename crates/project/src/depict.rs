@@ -24,9 +24,6 @@ pub struct Depiction {
     pub walks: Option<Vec<Walk>>,
 }
 
-/// A caption, where to stand, and what to face.
-type Walk = (String, [f64; 3], [f64; 3]);
-
 impl Depiction {
     /// The error says why there is nothing to draw.
     pub fn model(&self) -> Result<&Model, &str> {

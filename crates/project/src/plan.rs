@@ -67,7 +67,13 @@ impl Inventory {
         let sources = project.config.jobs.iter().flat_map(|job| &job.inputs);
         let is_in_a_source = |path: &&String| sources.clone().any(|input| is_under(path, input));
         let files = self.named.iter().filter(|path| !project.root.join(path).is_dir() || is_in_a_source(path));
-        let files = in_folders.chain(hosts).chain(sources.clone()).filter(|path| self.is_named(path)).chain(files).cloned().collect();
+        let files = in_folders
+            .chain(hosts)
+            .chain(sources.clone())
+            .filter(|path| self.is_named(path))
+            .chain(files)
+            .cloned()
+            .collect();
         // A source file stands for what is built from it. A model stands for itself.
         let is_source = |path: &str| !walk::is_model(path);
         let reached = self.reached_by(project, disk, files, &|_| false, is_source);
@@ -131,7 +137,10 @@ impl Inventory {
             files.extend(users);
         }
         let is_input = |input: &String| {
-            files.range(input.clone()..).take_while(|path| path.starts_with(input)).any(|path| is_under(path, input) && reaches_outputs(path))
+            files
+                .range(input.clone()..)
+                .take_while(|path| path.starts_with(input))
+                .any(|path| is_under(path, input) && reaches_outputs(path))
         };
         let built: Vec<String> =
             jobs.iter().filter(|job| job.inputs.iter().any(is_input)).map(|job| job.output.clone()).collect();

@@ -106,7 +106,9 @@ impl Walker<'_> {
             if !target.starts_with(root) || !root.join(&link).ancestors().skip(1).any(leads_back) {
                 self.followed += 1;
                 if self.followed > MOST_LINKS {
-                    return Err(Error::new(format!("the walk met over {MOST_LINKS} symbolic links to folders, at {link}")));
+                    return Err(Error::new(format!(
+                        "the walk met over {MOST_LINKS} symbolic links to folders, at {link}"
+                    )));
                 }
                 self.walk_from(&link)?;
             }

@@ -109,3 +109,22 @@ fn since_reaches_the_output_of_a_changed_input() {
     let report = scratch.write("art/altar.src", stack(3)).report(&["--since", "main"]);
     assert_eq!((paths(&report), failures(&report)), (vec![ALTAR], vec![(ALTAR, "determinism/inputs-changed")]));
 }
+
+#[test]
+fn a_step_may_not_overwrite_its_own_input() {
+    let scratch = project();
+    let script = "cp assets/props/crate.glb $1; echo small > $(dirname $1)/wood.txt";
+    scratch.write("art/wood.txt", "master").append("pipeline.toml", &step(script, "art/wood.txt", "art/a.glb"));
+    assert_has(&scratch.expect(1, &["build"]).out, "overwrite its own input art/wood.txt");
+    assert_eq!(scratch.read("art/wood.txt"), "master");
+}
+
+#[test]
+fn a_folder_of_inputs_counts_without_what_git_ignores_and_selects_its_output() {
+    let scratch = repository();
+    scratch.write(".gitignore", "*.bak").write("art/altar.src", stack(2)).write("art/altar.bak", "old");
+    scratch.append("pipeline.toml", &step(COPY, "art", ALTAR)).expect(0, &["build"]);
+    scratch.remove("art/altar.bak").expect(0, &["check"]);
+    scratch.write("art/altar.src", stack(3));
+    assert_eq!(failures(&scratch.report(&["art"])), [(ALTAR, "determinism/inputs-changed")]);
+}

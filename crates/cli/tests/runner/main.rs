@@ -9,6 +9,7 @@ mod baseline;
 mod build;
 mod cache;
 mod config;
+mod excuses;
 mod fixtures;
 mod formats;
 mod guard;

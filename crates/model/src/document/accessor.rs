@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use geometry::DVec4;
+use geometry::{DVec3, DVec4};
 use gltf::json::accessor::{ComponentType, Type};
 use serde_json::Value;
 
@@ -98,6 +98,12 @@ fn number(bytes: &[u8], at: usize, component: ComponentType) -> f64 {
 fn word(bytes: &[u8], at: usize) -> [u8; 4] {
     let word = &bytes[at..at + 4];
     [word[0], word[1], word[2], word[3]]
+}
+
+#[inline]
+fn floats<const N: usize>(bytes: &[u8]) -> [f32; N] {
+    let words = &bytes[..4 * N].as_chunks().0[..N];
+    std::array::from_fn(|n| f32::from_le_bytes(words[n]))
 }
 
 #[derive(Clone, Debug)]
@@ -219,6 +225,35 @@ impl Accessor {
         if layout.normalized && layout.unit() > 1.0 { (raw / layout.unit()).max(DVec4::NEG_ONE) } else { raw }
     }
 
+    /// Visits some elements as [`Self::vector`] gives them. Floats, the common case, get a loop of their own.
+    #[inline]
+    pub(crate) fn each_vector(&self, elements: impl Iterator<Item = usize>, mut visit: impl FnMut(usize, DVec4)) {
+        match (self.floats(), self.layout.shape) {
+            (Some((bytes, stride)), Type::Vec3) => {
+                elements.for_each(|n| visit(n, DVec3::from(floats(&bytes[n * stride..]).map(f64::from)).extend(0.0)))
+            }
+            (Some((bytes, stride)), Type::Vec4) => {
+                elements.for_each(|n| visit(n, floats(&bytes[n * stride..]).map(f64::from).into()))
+            }
+            _ => elements.for_each(|n| visit(n, self.vector(n))),
+        }
+    }
+
+    fn floats(&self) -> Option<(&[u8], usize)> {
+        let Data::Stored { bytes, stride } = &self.data else { return None };
+        (self.layout.component == ComponentType::F32).then_some((bytes, *stride))
+    }
+
+    /// Whether it is packed floats, none of them NaN or infinite. That is quick to see, and is usually all there is
+    /// to check.
+    pub(crate) fn is_plainly_finite(&self) -> bool {
+        const EXPONENT: u32 = 0x7f80_0000;
+        self.floats().is_some_and(|(bytes, stride)| {
+            let is_finite = |word: &[u8; 4]| u32::from_le_bytes(*word) & EXPONENT != EXPONENT;
+            stride == self.layout.length() && bytes.as_chunks().0.iter().fold(true, |all, word| all & is_finite(word))
+        })
+    }
+
     /// Visits one component of each stored element, raw. Each type gets a loop of its own, for speed.
     #[inline]
     pub(crate) fn scan(&self, component: usize, mut visit: impl FnMut(f64)) {
@@ -227,6 +262,9 @@ impl Accessor {
         match self.layout.component {
             ComponentType::F32 => elements.for_each(|bytes| visit(number(bytes, 0, ComponentType::F32))),
             ComponentType::U32 => elements.for_each(|bytes| visit(number(bytes, 0, ComponentType::U32))),
+            ComponentType::U16 if *stride == 2 => {
+                bytes.as_chunks().0.iter().for_each(|pair| visit(u16::from_le_bytes(*pair).into()))
+            }
             ComponentType::U16 => elements.for_each(|bytes| visit(number(bytes, 0, ComponentType::U16))),
             other => elements.for_each(|bytes| visit(number(bytes, 0, other))),
         }

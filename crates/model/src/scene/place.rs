@@ -114,7 +114,8 @@ impl<'a> Placer<'a> {
         for primitive in topology.primitives.iter() {
             let json = &root["meshes"][mesh]["primitives"][primitive.index];
             let stored = self.column(&json["attributes"], "POSITION", Type::Vec3, primitive)?;
-            placed.positions.extend(primitive.used.iter().map(|&vertex| stored.vector(vertex as usize).truncate()));
+            let used = primitive.used.iter().map(|&vertex| vertex as usize);
+            stored.each_vector(used, |_, position| placed.positions.push(position.truncate()));
             let positions = &mut placed.positions[primitive.vertices()];
             self.morph(json, weights, primitive, positions)?;
             let applied = match self.nodes[node].skin.filter(|_| json["attributes"].has("JOINTS_0")) {

@@ -74,6 +74,9 @@ impl<'a> Checker<'a> {
                 breach!(self.log, ACCESSOR_SPARSE_INDICES_NON_INCREASING, "{at}/sparse", "index {n} does not rise");
             }
         }
+        if !json.has("min") && !json.has("max") && accessor.is_plainly_finite() {
+            return;
+        }
         for component in (0..accessor.layout.width()).filter(|_| accessor.is_stored()) {
             let (mut least, mut most, mut invalid) = (f64::INFINITY, f64::NEG_INFINITY, 0);
             accessor.scan(component, |value| {
@@ -138,8 +141,7 @@ impl<'a> Checker<'a> {
         let Some(accessor) = self.unwalked(index, &ACCESSOR_VECTOR3_NON_UNIT) else { return };
         let (slack, has_sign) = (accessor.slack(UNIT_VECTOR_SLACK), accessor.layout.width() == 4);
         let allowed = (1.0 - slack).powi(2)..=(1.0 + slack).powi(2);
-        for element in 0..accessor.count {
-            let vector = accessor.vector(element);
+        accessor.each_vector(0..accessor.count, |element, vector| {
             if !allowed.contains(&vector.truncate().length_squared()) && vector.is_finite() {
                 let length = vector.truncate().length();
                 breach!(self.log, ACCESSOR_VECTOR3_NON_UNIT, "{at}", "vector {element} has length {length:.4}");
@@ -147,7 +149,7 @@ impl<'a> Checker<'a> {
             if has_sign && (vector.w.abs() - 1.0).abs() > accessor.slack(0.0) {
                 breach!(self.log, ACCESSOR_INVALID_SIGN, "{at}", "tangent {element} has the sign {}", vector.w);
             }
-        }
+        });
     }
 
     pub(super) fn clamped_colors(&mut self, index: usize, at: Arguments) {

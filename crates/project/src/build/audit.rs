@@ -31,7 +31,11 @@ pub(crate) fn audit<'a>(
             Ok(now) if now == *recorded => None,
             // A baseline entry must not excuse the next change too.
             Ok(now) => Some(
-                determinism::inputs_changed(&job.output, "its build step, or an input of that, has changed since it was built").about(now),
+                determinism::inputs_changed(
+                    &job.output,
+                    "its build step, or an input of that, has changed since it was built",
+                )
+                .about(now),
             ),
             Err(cause) => Some(determinism::inputs_changed(&job.output, &cause)),
         });
@@ -39,8 +43,7 @@ pub(crate) fn audit<'a>(
             build_twice(project, &examiner, job, program)
                 .unwrap_or_else(|cause| Some(Finding::new(&BUILD_FAILED, cause)))
         });
-        let findings =
-            changed.into_iter().chain(rebuilt).collect();
+        let findings = changed.into_iter().chain(rebuilt).collect();
         (recorded.is_some() || rebuild.is_some()).then_some((job.output.as_str(), findings))
     };
     Ok(jobs.par_iter().filter_map(audit).collect())

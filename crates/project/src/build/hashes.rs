@@ -53,7 +53,9 @@ pub(crate) fn step_hash(examiner: &Examiner, disk: &Disk, job: &Job) -> Result<S
         }
         // Another checkout lacks what git ignores in a folder, such as Blender's backups, unless a step builds it.
         let is_local = |path: &String| {
-            path != input && examiner.config.job(path).is_none() && (path.contains("__pycache__/") || disk.is_ignored_within(input, path))
+            path != input
+                && examiner.config.job(path).is_none()
+                && (path.contains("__pycache__/") || disk.is_ignored_within(input, path))
         };
         for path in disk.files(input).into_iter().filter(|path| !is_local(path)) {
             let model_hash = (walk::is_model(&path) && !path.starts_with("../"))

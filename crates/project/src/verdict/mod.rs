@@ -90,14 +90,14 @@ impl<'a> Bench<'a> {
         self.baseline.iter().for_each(|baseline| baseline.excuse(path, &mut hidden));
         findings.splice(0..0, hidden);
 
-        let status = |stage: Stage| {
-            match Status::of(findings.iter().filter(|finding| registry::stage_of(&finding.rule) == Some(stage))) {
-                Status::Fail => StageStatus::Fail,
-                _ if !is_asked(stage) => StageStatus::Off,
-                _ if could_not(stage) => StageStatus::NotRun,
-                Status::Waived => StageStatus::Waived,
-                Status::Pass => StageStatus::Pass,
-            }
+        let status = |stage: Stage| match Status::of(
+            findings.iter().filter(|finding| registry::stage_of(&finding.rule) == Some(stage)),
+        ) {
+            Status::Fail => StageStatus::Fail,
+            _ if !is_asked(stage) => StageStatus::Off,
+            _ if could_not(stage) => StageStatus::NotRun,
+            Status::Waived => StageStatus::Waived,
+            Status::Pass => StageStatus::Pass,
         };
         ModelReport {
             path: path.into(),

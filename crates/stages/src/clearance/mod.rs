@@ -108,7 +108,7 @@ impl Clearance {
 pub struct Passage {
     pub kind: Kind,
     pub passes: Vec<String>,
-    
+
     /// The stretch of X that is free in a doorway.
     pub opening: Option<(f64, f64)>,
 }

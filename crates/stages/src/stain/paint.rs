@@ -50,6 +50,10 @@ fn quantile(values: &mut [f64], share: f64) -> f64 {
 /// Whether the places of a grid agree across three quarters of some row or column, through many changes of tone.
 fn has_long_run(columns: usize, rows: usize, agrees: impl Fn(usize) -> bool, tone: impl Fn(usize) -> f64) -> bool {
     let holds_run = |(first, stride, length): (usize, usize, usize)| {
+        // So long a run takes in the middle.
+        if !agrees(first + length / 2 * stride) {
+            return false;
+        }
         let line: Vec<usize> = (first..).step_by(stride).take(length).collect();
         let is_step = |pair: &&[usize]| (tone(pair[0]) - tone(pair[1])).abs() > 4.0;
         let fewest_steps = (length / 2).clamp(3, 7) + 1;
@@ -58,6 +62,23 @@ fn has_long_run(columns: usize, rows: usize, agrees: impl Fn(usize) -> bool, ton
     };
     let across = (0..rows).map(|row| (row * columns, 1, columns));
     across.chain((0..columns).map(|column| (column, columns, rows))).any(holds_run)
+}
+
+/// Each pixel is the mean of a whole box of the picture's.
+fn boxed_down(picture: &RgbaImage, width: u32, height: u32) -> RgbaImage {
+    let (across, down) = ((picture.width() / width) as usize, (picture.height() / height) as usize);
+    let (pixels, count) = (picture.as_raw().as_chunks::<4>().0, (across * down) as u64);
+    let mut means = Vec::with_capacity(4 * width as usize * height as usize);
+    for band in pixels.chunks(picture.width() as usize * down) {
+        let mut sums = vec![[count / 2; 4]; width as usize];
+        for row in band.chunks(picture.width() as usize) {
+            for (sum, run) in sums.iter_mut().zip(row.chunks(across)) {
+                run.iter().for_each(|pixel| (0..4).for_each(|channel| sum[channel] += u64::from(pixel[channel])));
+            }
+        }
+        means.extend(sums.as_flattened().iter().map(|sum| (sum / count) as u8));
+    }
+    RgbaImage::from_raw(width, height, means).unwrap_or_default()
 }
 
 /// How one cell of the layer's picture compares with the host's.
@@ -122,7 +143,7 @@ impl<'a> Pair<'a> {
             size if size == (width, height) => Cow::Borrowed(picture),
             // Whole boxes of pixels keep each cell's mean, where a filter would blur its neighbours into it.
             (across, down) if across % width == 0 && down % height == 0 => {
-                Cow::Owned(imageops::thumbnail(picture, width, height))
+                Cow::Owned(boxed_down(picture, width, height))
             }
             _ => Cow::Owned(imageops::resize(picture, width, height, imageops::Triangle)),
         };
@@ -140,10 +161,12 @@ impl<'a> Pair<'a> {
     /// The host's colour and the layer's, row by row. A cell that overhangs the picture repeats its edge.
     fn pixels(&self, cell: usize) -> impl Iterator<Item = [[u8; 3]; 2]> {
         let (left, top) = ((cell % self.columns) as u32 * self.side, (cell / self.columns) as u32 * self.side);
+        let [host, layer] = [&self.host, &self.layer].map(|picture| picture.as_raw().as_chunks::<4>().0);
+        let ((width, height), bits) = (self.host.dimensions(), self.side.ilog2());
         (0..self.side * self.side).map(move |n| {
-            let x = (left + n % self.side).min(self.host.width() - 1);
-            let y = (top + n / self.side).min(self.host.height() - 1);
-            match [self.host.get_pixel(x, y).0, self.layer.get_pixel(x, y).0] {
+            let (x, y) = ((left + (n & ((1 << bits) - 1))).min(width - 1), (top + (n >> bits)).min(height - 1));
+            let at = y as usize * width as usize + x as usize;
+            match [host[at], layer[at]] {
                 // Encoders discard the colour under clear pixels.
                 [[.., 0], [.., 0]] => [[0; 3]; 2],
                 both => both.map(|[red, green, blue, _]| [red, green, blue]),
