@@ -32,7 +32,13 @@ pub(crate) fn check(project: &Project, arguments: &Check) -> Result<bool, Error>
         extra_measures: Vec::new(),
         progress: terminal::progress(),
     };
-    deliver(project, &internal::check(project, &options)?, &arguments.output, options.jobs)
+    let report = internal::check(project, &options)?;
+    let passed = deliver(project, &report, &arguments.output, options.jobs);
+    if !arguments.watch {
+        // The process is about to end, which frees it sooner.
+        std::mem::forget(report);
+    }
+    passed
 }
 
 pub(crate) fn deliver(project: &Project, report: &Report, output: &Output, jobs: Option<usize>) -> Result<bool, Error> {

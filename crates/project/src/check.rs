@@ -44,7 +44,12 @@ pub fn on_threads<T: Send>(jobs: Option<usize>, work: impl FnOnce() -> Result<T,
 
 pub fn check(project: &Project, options: &CheckOptions) -> Result<Report, Error> {
     let baseline = if options.no_waivers { None } else { Some(Baseline::of(project)?) };
-    on_threads(options.jobs, || run(project, options, baseline)).map(|(report, _)| report.folded())
+    on_threads(options.jobs, || {
+        let (report, facts) = run(project, options, baseline)?;
+        // Freeing them takes as long as writing the report, so another thread does it meanwhile.
+        rayon::spawn(|| drop(facts));
+        Ok(report.folded())
+    })
 }
 
 /// The report with every repeat still in it, and the facts behind it by path.
@@ -156,7 +161,11 @@ fn gather(
         let own =
             if waiting.contains_key(path.as_str()) { examiner.shared(path) } else { examiner.load(path, file.clone()) };
         let host = examiner.host(placement);
-        let facts = examiner.examine(path, placement, &own, host.as_deref());
+        let examine = || examiner.examine(path, placement, &own, host.as_deref());
+        let facts = match needed.len() < rayon::current_num_threads() {
+            true => rayon::join(|| examiner.decode_ahead(placement, &own), examine).1,
+            false => examine(),
+        };
         // What is absent has no hash to notice its arrival by. A host is read apart from its key, and may have changed.
         let is_settled = own.is_whole
             && host.as_ref().is_none_or(|host| host.is_whole)

@@ -199,6 +199,11 @@ impl Shelf for Disk {
 
 /// A path under a folder, with `/`.
 pub(crate) fn relative(path: &Path, folder: &Path) -> Option<String> {
+    // The walk asks for every file, and parsing a path into steps is slow.
+    let plainly = || path.to_str()?.strip_prefix(folder.to_str()?)?.strip_prefix('/');
+    if let Some(rest) = plainly().filter(|rest| cfg!(unix) && !rest.split('/').any(|step| ["", "."].contains(&step))) {
+        return Some(rest.into());
+    }
     let steps: Vec<_> = path.strip_prefix(folder).ok()?.iter().map(|step| step.to_string_lossy()).collect();
     Some(steps.join("/"))
 }

@@ -126,6 +126,15 @@ impl<'a> Examiner<'a> {
         placement.host.as_ref().filter(|_| placement.fault.is_none()).map(|host| self.shared(host))
     }
 
+    /// Work for a spare thread. If it fails, the rule that needs the pixels meets the same failure and reports it.
+    pub(crate) fn decode_ahead(&self, placement: &Placement, own: &Loaded) {
+        if let Some((class, prepared)) = self.config.class(placement).zip(own.prepared.as_ref()) {
+            let host = self.host(placement);
+            let host = host.as_ref().and_then(|host| host.prepared.as_ref());
+            _ = caught(|| stages::stain::decode_ahead(&class.rules, prepared, host));
+        }
+    }
+
     pub(crate) fn examine(&self, path: &str, placement: &Placement, own: &Loaded, host: Option<&Loaded>) -> Facts {
         let no_rules = Rules::default();
         let rules = self.config.class(placement).map_or(&no_rules, |class| &class.rules);

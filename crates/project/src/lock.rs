@@ -48,7 +48,7 @@ impl Lock {
     pub(crate) fn entry(&self, path: &str) -> Option<&Locked> {
         let respelt =
             || [path.nfc().collect::<String>(), path.nfd().collect()].iter().find_map(|path| self.entries.get(path));
-        self.entries.get(path).or_else(respelt)
+        self.entries.get(path).or_else(|| (!path.is_ascii()).then(respelt).flatten())
     }
 
     /// Keeps the entries on which both sides of a merge agree, and gives each side's version of the rest.

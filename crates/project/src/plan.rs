@@ -43,7 +43,7 @@ impl Inventory {
             path,
             may_be_linked,
         };
-        Ok(Self { entries: std::mem::take(&mut found.models).into_iter().map(entry).collect(), named, found })
+        Ok(Self { entries: std::mem::take(&mut found.models).into_par_iter().map(entry).collect(), named, found })
     }
 
     pub(crate) fn index(&self, path: &str) -> Option<usize> {

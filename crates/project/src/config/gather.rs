@@ -100,8 +100,16 @@ pub(super) fn gather(
     }
     let (mut chosen, mut other_profiles) = (tree.clone(), Vec::new());
     for (name, over) in profiles {
-        let with_profile = with_profile(&tree, over, mistakes);
-        if overrides.profile.as_ref() == Some(name) { chosen = with_profile } else { other_profiles.push(with_profile) }
+        let mut with_profile = with_profile(&tree, over, mistakes);
+        if overrides.profile.as_ref() == Some(name) {
+            chosen = with_profile;
+            continue;
+        }
+        // Steps and rooms are most of the work of loading, and a profile of classes alone can put no slip in them.
+        if over.entries().all(|(key, _)| key == "class") {
+            with_profile.take(&["build", "room"]);
+        }
+        other_profiles.push(with_profile);
     }
     let mut all_sets = tree.emptied();
     for set in sets {

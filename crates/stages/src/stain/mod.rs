@@ -7,7 +7,7 @@ mod repainted;
 use crate::options::refuses;
 use crate::registry::Text;
 use crate::subject::{Subject, Unknown};
-use crate::{Finding, Rule, Rules};
+use crate::{Finding, Prepared, Rule, Rules};
 
 static HOST_CHANGED: Rule = Rule::error(
     "stain/host-changed",
@@ -28,6 +28,15 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
     let host = subject.host()?.ok_or(None)?;
     copied::check(subject, host, findings);
     repainted::check(subject, host, findings)
+}
+
+/// Decodes the layer's pictures that the stage will compare, which is most of its time.
+pub fn decode_ahead(rules: &Rules, layer: &Prepared, host: Option<&Prepared>) {
+    if refuses(&rules.stain) && host.is_some_and(|host| !repainted::color_pictures(&host.model).is_empty()) {
+        repainted::color_pictures(&layer.model)
+            .into_iter()
+            .for_each(|index| _ = layer.model.pictures()[index].pixels());
+    }
 }
 
 /// Compares a layer's host with the hash that the lock has for it.

@@ -68,6 +68,7 @@ fn has_long_run(columns: usize, rows: usize, agrees: impl Fn(usize) -> bool, ton
 fn boxed_down(picture: &RgbaImage, width: u32, height: u32) -> RgbaImage {
     let (across, down) = ((picture.width() / width) as usize, (picture.height() / height) as usize);
     let (pixels, count) = (picture.as_raw().as_chunks::<4>().0, (across * down) as u64);
+    let mean = |sum: &u64| if count.is_power_of_two() { sum >> count.ilog2() } else { sum / count } as u8;
     let mut means = Vec::with_capacity(4 * width as usize * height as usize);
     for band in pixels.chunks(picture.width() as usize * down) {
         let mut sums = vec![[count / 2; 4]; width as usize];
@@ -76,7 +77,7 @@ fn boxed_down(picture: &RgbaImage, width: u32, height: u32) -> RgbaImage {
                 run.iter().for_each(|pixel| (0..4).for_each(|channel| sum[channel] += u64::from(pixel[channel])));
             }
         }
-        means.extend(sums.as_flattened().iter().map(|sum| (sum / count) as u8));
+        means.extend(sums.as_flattened().iter().map(mean));
     }
     RgbaImage::from_raw(width, height, means).unwrap_or_default()
 }

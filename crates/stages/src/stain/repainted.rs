@@ -18,7 +18,7 @@ pub(super) static HOST_REPAINTED: Rule = Rule::error(
     },
 );
 
-fn color_pictures(model: &Model) -> BTreeSet<usize> {
+pub(super) fn color_pictures(model: &Model) -> BTreeSet<usize> {
     let materials =
         model.drawn().flat_map(|part| part.primitives.iter()).filter_map(|primitive| model.material(primitive));
     materials.filter_map(|material| material.base_color()?.pictures.first().copied()).collect()
