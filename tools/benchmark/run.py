@@ -88,7 +88,9 @@ class Bench:
         warm = self.check(folder, 15)
         row("Library, warm", warm, "b3sum", measure(["b3sum", *files], folder, 15))
         row("Library, warm", warm, "glbscope", measure(["glbscope", *files], folder, 15))
-        one, two = (self.check(folder, 9, "--no-cache", f"--jobs={jobs}") for jobs in (1, 2))
+        # Taken in turns, so that a slow spell of the machine weighs on both.
+        turns = [[self.check(folder, 1, "--no-cache", f"--jobs={jobs}") for jobs in (1, 2)] for _ in range(11)]
+        one, two = (sorted(costs, key=lambda cost: cost.seconds)[5] for costs in zip(*turns, strict=True))
         row("Library, two threads", two, "one thread", one)
         projects.tenfold(self.scratch / "tenfold", folder)
         row("Library, two threads", two, "ten times the models", self.check(self.scratch / "tenfold", 3, "--no-cache"))

@@ -137,9 +137,9 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
     let pieces = prepared.assembly().pieces();
     let host = subject.case.host.filter(|_| hold.anchor == Anchor::Host).map(|host| host.assembly().surface());
     let held = prepared.assembly().select(&hold.held);
-    let mut gaps: Vec<(usize, Option<Gap>)> =
+    let mut gaps: Vec<(usize, Option<(Gap, bool)>)> =
         hold.floating.iter().map(|&piece| (piece, nearest_hold(&pieces[piece], hold, &held, host))).collect();
-    let length = |gap: &Option<Gap>| gap.map_or(f64::INFINITY, |gap| gap.length());
+    let length = |gap: &Option<(Gap, bool)>| gap.map_or(f64::INFINITY, |(gap, _)| gap.length());
     gaps.sort_by(|a, b| length(&b.1).total_cmp(&length(&a.1)));
 
     let anchor = match hold.anchor {
@@ -148,12 +148,13 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
         Anchor::Body => "the main body",
         Anchor::Wall => "the wall",
     };
+    let held_piece = if hold.anchor == Anchor::Body { anchor.into() } else { format!("a piece that {anchor} holds") };
     for (index, gap) in gaps {
         let (piece, node) = (&pieces[index], prepared.part_of(index).node);
         let instance =
             prepared.part_of(index).instance.map(|number| format!(" (instance {number})")).unwrap_or_default();
-        let how = gap.map_or("with nothing to hold it".into(), |gap| {
-            format!("{} from {anchor} and all that it holds", metres(gap.length()))
+        let how = gap.map_or("with nothing to hold it".into(), |(gap, is_to_a_piece)| {
+            format!("{} from {}", metres(gap.length()), if is_to_a_piece { &held_piece } else { anchor })
         });
         let (label, middle) = (node_label(subject.model, node), piece.bounds().center());
         let size = counted(piece.members().len(), "triangle");
@@ -161,7 +162,7 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
             &PIECE,
             format!("a piece of {label}{instance} with {size} floats at {}, {how}", place(middle)),
         );
-        if let Some(gap) = gap {
+        if let Some((gap, _)) = gap {
             finding = subject.mark(finding.measuring(gap.length(), subject.gap()), || Mark::Span(gap.from, gap.to));
         }
         let finding = finding.set_by("floating.gap_m").on_node(subject.model, node).at(middle);
@@ -170,7 +171,8 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
     Ok(())
 }
 
-fn nearest_hold(piece: &Piece, hold: &Hold, held: &Selection, host: Option<&Surface>) -> Option<Gap> {
+/// With whether it leads to a held piece, and not to the anchor itself.
+fn nearest_hold(piece: &Piece, hold: &Hold, held: &Selection, host: Option<&Surface>) -> Option<(Gap, bool)> {
     let to_plane = hold.plane.and_then(|(axis, at)| {
         let from: DVec3 =
             piece.triangles().flatten().min_by(|a, b| (a[axis] - at).abs().total_cmp(&(b[axis] - at).abs()))?;
@@ -178,5 +180,5 @@ fn nearest_hold(piece: &Piece, hold: &Hold, held: &Selection, host: Option<&Surf
     });
     let to_anchor = to_plane.or_else(|| piece.surface().gap_to(host?, f64::INFINITY));
     let limit = to_anchor.map_or(f64::INFINITY, |gap| gap.length());
-    held.nearest(piece, limit).or(to_anchor)
+    held.nearest(piece, limit).map(|gap| (gap, true)).or(to_anchor.map(|gap| (gap, false)))
 }
