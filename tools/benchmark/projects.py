@@ -107,13 +107,16 @@ step = 0.3
 tallest = 2.4
 bodies.party = 0.8
 """
-    (folder / "pipeline.toml").write_text(LAYERS.replace("host.glb", "wall.glb").replace("layers/*", "layer.glb") + more)
+    (folder / "pipeline.toml").write_text(
+        LAYERS.replace("host.glb", "wall.glb").replace("layers/*", "layer.glb") + more
+    )
 
 
 def large_pictures(folder: Path) -> None:
     """Both are decoded: the layer's is a mask, and is compared with the host's."""
     for seed, (path, lift) in enumerate([("host.glb", 0.0), ("layers/film.glb", 0.003)]):
-        tile = np.random.default_rng(seed).integers(0, 255, (64, 64, 4), dtype=np.uint8) | np.array([0, 0, 0, 255], np.uint8)
+        tile = np.random.default_rng(seed).integers(0, 255, (64, 64, 4), dtype=np.uint8)
+        tile[:, :, 3] = 255
         write(folder / path, sheet(20, 20).placed(1, [0, 0, lift]), png(np.tile(tile, (128, 128, 1))), "MASK")
     (folder / "pipeline.toml").write_text(LAYERS)
 
