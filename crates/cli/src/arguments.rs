@@ -88,7 +88,7 @@ pub(crate) enum Command {
     },
     /// Say what a rule checks, and how to configure it and fix it; with no RULE, list them
     Explain {
-        /// Such as floating/piece, or the name of a measure
+        /// Such as floating/piece, or the name of a measure or a stage
         rule: Option<String>,
     },
     /// Print a JSON Schema of the config, for editors

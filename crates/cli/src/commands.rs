@@ -110,12 +110,13 @@ fn manifest(settings: &Settings, only_check: bool) -> Result<bool, Error> {
     let update = internal::manifest(&settings.open(&[])?, only_check, &options)?;
     let left_out: String =
         update.left_out.iter().map(|(path, why)| plain(&format!("left out {path}: {why}")) + "\n").collect();
+    let layers = counted(update.layers, "layer");
     let state = match (update.was_stale, only_check) {
-        (false, _) => "is up to date",
-        (true, false) => "is written",
-        (true, true) => "is stale: run `pipeline manifest`. It should be",
+        (false, _) => format!("is up to date, with {layers}"),
+        (true, false) => format!("is written, with {layers}"),
+        (true, true) => "is not what the models and the game's sizes now give: run `pipeline manifest`".into(),
     };
-    print(&format!("{left_out}{} {state} with {}\n", plain(&update.path), counted(update.layers, "layer")))?;
+    print(&format!("{left_out}{} {state}\n", plain(&update.path)))?;
     Ok(left_out.is_empty() && !(only_check && update.was_stale))
 }
 
@@ -144,12 +145,10 @@ fn budgets(selection: &Selection) -> Result<String, Error> {
 }
 
 fn explain(name: Option<&str>) -> Result<String, Error> {
-    let Some(name) = name else {
-        return Ok(table(
-            &registry::all().map(|rule| vec![rule.name.to_string(), rule.checks.into()]).collect::<Vec<_>>(),
-            usize::MAX,
-        ));
-    };
+    let family = name.map(|name| name.replace('_', "-") + "/").unwrap_or_default();
+    let members = registry::all().filter(|rule| rule.name.starts_with(&family));
+    let rows: Vec<_> = members.map(|rule| vec![rule.name.to_string(), rule.checks.into()]).collect();
+    let Some(name) = name.filter(|_| rows.is_empty()) else { return Ok(table(&rows, usize::MAX)) };
     let rule = ["", "budget/", "spec/"].iter().find_map(|family| registry::find(&format!("{family}{name}")));
     let unknown = || {
         Mistake::new(format!("there is no rule `{name}`"))

@@ -26,6 +26,9 @@ impl Room {
     ///
     /// A doorway stands across each square whose character is in `doorways`. Growth starts from those in `sources`.
     pub fn from_map(map: &str, doorways: &str, sources: &str) -> Result<Self, Error> {
+        if map.contains('\t') {
+            return Err(Error("the map has a tab, which would shift its row: use spaces".into()));
+        }
         let rows = map.lines().skip_while(|line| line.trim().is_empty()).zip(0..);
         let squares =
             rows.flat_map(|(line, row)| line.chars().zip(0..).map(move |(mark, column)| ((column, row), mark)));

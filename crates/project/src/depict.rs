@@ -6,7 +6,7 @@ use std::sync::Arc;
 use model::{Model, Resolver};
 use stages::Outcome;
 
-use crate::config::values::Level;
+use crate::config::values::{Level, tidy};
 use crate::config::{Room, Work};
 use crate::examine::{Examiner, Loaded};
 use crate::plan::Inventory;
@@ -79,13 +79,18 @@ impl<'a> Depicter<'a> {
         let (own, host) = (examiner.load(path, self.files.open(path)), examiner.host(&placement));
         let mut outcome = examiner.examine(path, &placement, &own, host.as_deref()).outcome;
         outcome.findings.retain(|finding| config.level(config.class(&placement), &finding.rule) != Level::Off);
-        let walks = self.walks(path).or_else(|| self.corners(placement.host.as_ref()?));
-        Depiction { own, host, outcome, walks }
+        let under = placement.host.clone().or_else(|| self.recipe(path)?.host().map(tidy));
+        let walks = self.walks(path).or_else(|| self.corners(under.as_ref()?));
+        Depiction { own, host: host.or_else(|| Some(examiner.shared(under.as_ref()?))), outcome, walks }
+    }
+
+    fn recipe(&self, path: &str) -> Option<&dyn recipes::Recipe> {
+        if let Work::Recipe(recipe) = &self.project.config.job(path)?.work { Some(recipe.as_ref()) } else { None }
     }
 
     /// The room whose scene this is.
     fn room(&self, path: &str) -> Option<&Room> {
-        let Work::Recipe(recipe) = &self.project.config.job(path)?.work else { return None };
+        let recipe = self.recipe(path)?;
         self.project.config.rooms.iter().find(|room| Some(room.name.as_str()) == recipe.room())
     }
 

@@ -97,12 +97,9 @@ pub fn manifest(project: &Project, only_check: bool, options: &CheckOptions) -> 
     });
 
     let path = config.manifest.path.as_ref().map_or("pipeline.manifest.json".into(), |path| path.0.clone());
-    let was_stale = project
-        .disk()
-        .source(&path)
-        .ok()
-        .and_then(|old| Manifest::from_json(&old.text).ok())
-        .is_none_or(|old| old != manifest);
+    // As strictly as a game's loader may read it: a byte order mark or UTF-16 makes it stale.
+    let old = project.disk().read(&path).ok().and_then(|bytes| serde_json::from_slice::<Manifest>(&bytes).ok());
+    let was_stale = old.is_none_or(|old| old != manifest);
     if was_stale && !only_check {
         let text = serde_json::to_string_pretty(&manifest).map_err(|error| Error::new(error.to_string()))? + "\n";
         disk::write_atomically(&disk::writable(&project.root, &path)?, text.as_bytes())?;

@@ -57,6 +57,11 @@ pub trait Recipe: std::fmt::Debug + Send + Sync {
         Vec::new()
     }
 
+    /// The input that its output lies on, for a preview to draw.
+    fn host(&self) -> Option<&str> {
+        None
+    }
+
     fn game_values(&self) -> &'static [&'static str] {
         &[]
     }

@@ -12,6 +12,9 @@ fn the_manifest_is_current_until_a_layer_fails() {
     let project = Scratch::example();
     assert_eq!(project.run(&["manifest", "--check"]).code, 0);
     let before = project.read("assets/manifest.json");
+    project.write("assets/manifest.json", format!("\u{feff}{before}"));
+    assert_eq!(project.run(&["manifest", "--check"]).code, 1, "a game's loader may refuse a byte order mark");
+    project.write("assets/manifest.json", &before);
     project.write("assets/layers/desk_meat_060.glb", "half a download");
     assert_eq!(project.run(&["manifest", "--check"]).code, 1);
     assert_eq!(project.read("assets/manifest.json"), before);

@@ -36,6 +36,16 @@ fn a_layer_is_drawn_on_its_host_with_a_body_that_passes_or_not() {
 }
 
 #[test]
+fn a_grown_layer_is_drawn_on_its_steps_host_where_no_class_names_one() {
+    let blocks = "{ recipe = 'blocks', output = 'box.glb', material = 'blue', materials.blue.color = '#1030e0', shapes = [{ box = [1, 1, 1] }] }";
+    let project = Scratch::new(&format!(
+        "build = [{blocks}, {{ recipe = 'grow', host = 'box.glb', values = [0.3], output = 'a.glb' }}]"
+    ));
+    assert_eq!(project.run(&["build"]).code, 0);
+    assert!(count(&sheet(&project, "a.glb"), |[red, _, blue]| blue > red + 80) > 10_000);
+}
+
+#[test]
 fn a_broken_model_is_not_drawn() {
     let run = Scratch::new("").write("a.glb", "half a download").run(&["preview", "a.glb"]);
     assert!(run.code == 1 && run.out.contains("cannot draw a.glb"), "{run:?}");

@@ -43,6 +43,7 @@ fn a_room_with_a_broken_layer_is_not_passed() {
 fn a_wrong_map_is_a_config_error() {
     for (old, new, cause) in [
         ("#V..k###", "#V.?k###", "`?` is not in the room's legend"),
+        ("#V..k###", "\t#V..k###", "has a tab"),
         ("#V..k###", "#V..k.##", "needs rock on two opposite sides"),
         ("to = \"vat\" }", "to = \"vta\" }", "names no place `vta`"),
     ] {

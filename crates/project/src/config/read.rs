@@ -33,6 +33,9 @@ pub(crate) fn read_with<T>(
         let is_top = node.entries().any(|(_, child)| std::ptr::eq(child, address));
         let mistake = *refusal.mistake;
         match refusal.cause {
+            Cause::Unknown(name, _) if stages::Stage::ALL.iter().any(|stage| stage.name() == name) => mistakes.push(
+                mistake.helping(format!("it belongs to a class: put it under [class.NAME], or set class.NAME.{name}")),
+            ),
             Cause::Unknown(name, known) => {
                 mistakes.push(mistake.suggesting(&name, known.iter().chain(beside.iter().filter(|_| is_top)).copied()))
             }

@@ -139,6 +139,10 @@ impl Recipe for Furnish {
         1
     }
 
+    fn host(&self) -> Option<&str> {
+        self.host.as_deref()
+    }
+
     fn inputs(&self) -> Vec<String> {
         let models = self.weighed().map(|(_, object, _)| object.model.clone());
         models.chain(self.host.clone()).collect::<BTreeSet<_>>().into_iter().collect()

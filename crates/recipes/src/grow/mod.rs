@@ -122,6 +122,10 @@ impl Recipe for Grow {
         vec![self.host.clone()]
     }
 
+    fn host(&self) -> Option<&str> {
+        Some(&self.host)
+    }
+
     fn game_values(&self) -> &'static [&'static str] {
         &["square", "step", "tallest"]
     }

@@ -70,6 +70,10 @@ impl Recipe for Puddle {
         vec![self.host.clone()]
     }
 
+    fn host(&self) -> Option<&str> {
+        Some(&self.host)
+    }
+
     fn uses_budget(&self) -> bool {
         true
     }

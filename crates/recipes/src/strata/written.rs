@@ -101,7 +101,11 @@ fn material(name: &str, materials: &BTreeMap<String, Substance>) -> Result<Mater
         Substance { kind: kind.ok()?, ..Substance::default() }.kind().ok()
     };
     let kind = materials.get(name).map_or_else(built_in, |substance| substance.kind().ok());
-    kind.map(|kind| Material::new(name, kind)).ok_or_else(|| format!("there is no material `{name}`"))
+    kind.map(|kind| Material::new(name, kind)).ok_or_else(|| {
+        format!(
+            "there is no material `{name}`: add it to `materials` with its `kind`, and a `color` for cloth or paint"
+        )
+    })
 }
 
 /// Keeps the stored map short.
