@@ -27,5 +27,6 @@ pub use material::{Alpha, Binding, Material, Wrap};
 pub use picture::{Format, Header, Picture};
 pub use problem::{Fault, Problem};
 pub use read::{Options, Reading, hash_with_lf, named_files, read};
-pub use scene::roles::{Names, Role};
+pub use scene::names::{NamePattern, Names};
+pub use scene::roles::Role;
 pub use scene::{Attribute, Model, Node, Part, Primitive};

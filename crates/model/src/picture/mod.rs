@@ -6,7 +6,7 @@ use std::io::Cursor;
 use std::sync::OnceLock;
 
 use basisu::{DecodeFlags, SourceFormat, TargetFormat};
-use image::{ImageReader, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageReader, ImageResult, RgbaImage};
 use serde_json::Value;
 
 pub(crate) use self::header::Flaw;
@@ -29,6 +29,23 @@ pub struct Picture {
     bytes: Option<Bytes>,
     hash: OnceLock<blake3::Hash>,
     pixels: OnceLock<Result<RgbaImage, String>>,
+}
+
+/// Most colour pictures are 8-bit RGB. Those are spread out where they lie, which spares a second copy.
+fn to_rgba(decoder: impl ImageDecoder) -> ImageResult<RgbaImage> {
+    if decoder.color_type() != ColorType::Rgb8 {
+        return Ok(DynamicImage::from_decoder(decoder)?.into_rgba8());
+    }
+    let (width, height) = decoder.dimensions();
+    let (mut picture, count) = (RgbaImage::new(width, height), width as usize * height as usize);
+    let bytes: &mut [u8] = &mut picture;
+    decoder.read_image(&mut bytes[..3 * count])?;
+    for pixel in (0..count).rev() {
+        let color = &bytes[3 * pixel..3 * pixel + 3];
+        let opaque = [color[0], color[1], color[2], 255];
+        bytes[4 * pixel..4 * pixel + 4].copy_from_slice(&opaque);
+    }
+    Ok(picture)
 }
 
 impl Picture {
@@ -78,7 +95,7 @@ impl Picture {
             let mut reader = ImageReader::with_format(Cursor::new(bytes), codec);
             // `limits.picture_size` has bounded it already.
             reader.no_limits();
-            return Ok(reader.decode().map_err(|error| error.to_string())?.into_rgba8());
+            return reader.into_decoder().and_then(to_rgba).map_err(|error| error.to_string());
         }
         if format != Format::Ktx2 {
             return Err(format!("the pixels of {} pictures are not read", format.name()));

@@ -2,6 +2,7 @@
 
 mod graph;
 mod mesh;
+pub(crate) mod names;
 mod place;
 pub(crate) mod roles;
 pub(crate) mod tree;

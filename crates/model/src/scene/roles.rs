@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regex::Regex;
 use serde_json::Value;
 
 use super::Node;
 use super::graph::Graph;
+use super::names::{NamePattern, Names};
 use crate::Json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,44 +27,7 @@ impl Role {
     }
 }
 
-/// The patterns that give a node its role. Each is searched in the name, less Blender's `.001`.
-#[derive(Clone, Debug)]
-pub struct Names {
-    pub solid: Regex,
-    pub drawn_and_solid: Regex,
-    /// Of solids, those that the engine takes to be convex.
-    pub convex: Regex,
-    pub near: Regex,
-    pub far: Regex,
-    /// Its first group is the level's number.
-    pub level: Regex,
-    pub helper: Regex,
-}
-
-impl Default for Names {
-    fn default() -> Self {
-        let pattern = |text: &str| Regex::new(&format!("(?i-u){text}")).expect("a valid regex");
-        Self {
-            solid: pattern("[-_$](colonly|convcolonly|collider)$|^(UCX|UBX|USP|UCP)_"),
-            drawn_and_solid: pattern("[-_$](col|convcol)$"),
-            convex: pattern("[-_$]convcol(only)?$|^(UCX|UBX|USP|UCP)_"),
-            near: pattern("_near$"),
-            far: pattern("_far$"),
-            level: pattern("_LOD([0-9]+)$"),
-            helper: pattern("^WGT-"),
-        }
-    }
-}
-
 impl Names {
-    /// A name without the `.001` that Blender adds to a copy.
-    pub fn stem(name: &str) -> &str {
-        match name.rsplit_once('.') {
-            Some((stem, number)) if number.len() >= 3 && number.bytes().all(|byte| byte.is_ascii_digit()) => stem,
-            _ => name,
-        }
-    }
-
     /// The role that a name gives, if any, and the name that is left to hold a level.
     fn role<'a>(&self, name: &'a str) -> (Option<Role>, &'a str) {
         if self.helper.is_match(name) {
@@ -72,7 +35,7 @@ impl Names {
         } else if self.solid.is_match(name) {
             (Some(Role::Solid), "")
         } else if let Some(found) = self.drawn_and_solid.find(name) {
-            (Some(Role::DrawnAndSolid), if found.start() > 0 { &name[..found.start()] } else { &name[found.end()..] })
+            (Some(Role::DrawnAndSolid), if found.start > 0 { &name[..found.start] } else { &name[found.end..] })
         } else {
             (None, name)
         }
@@ -80,13 +43,10 @@ impl Names {
 
     /// The level that a name gives, if any, and the name of its object.
     fn level(&self, name: &str) -> Option<(u32, String)> {
-        let numbered = || {
-            let groups = self.level.is_match(name).then(|| self.level.captures(name))??;
-            Some((groups.get(1)?.as_str().parse().ok()?, groups.get(0)?))
-        };
-        let named = |level, pattern: &Regex| pattern.find(name).map(|found| (level, found));
-        let (level, found) = numbered().or_else(|| named(0, &self.near)).or_else(|| named(1, &self.far))?;
-        Some((level, [&name[..found.start()], &name[found.end()..]].concat().to_lowercase()))
+        let named = |level, pattern: &NamePattern| pattern.find(name).map(|found| (level, found));
+        let (level, found) =
+            self.numbered_level(name).or_else(|| named(0, &self.near)).or_else(|| named(1, &self.far))?;
+        Some((level, [&name[..found.start], &name[found.end..]].concat().to_lowercase()))
     }
 }
 

@@ -130,19 +130,18 @@ impl Settings {
             }
         }
         let (set, names) = (&self.names, &mut options.names);
+        let in_any_case =
+            |pattern: &Option<Pattern>| Some(Pattern::parse(&format!("(?i){}", pattern.as_ref()?.as_str())).ok()?.0);
+        names.level = in_any_case(&set.level);
         for (pattern, name) in [
             (&set.solid, &mut names.solid),
             (&set.drawn_and_solid, &mut names.drawn_and_solid),
             (&set.convex, &mut names.convex),
             (&set.near, &mut names.near),
             (&set.far, &mut names.far),
-            (&set.level, &mut names.level),
             (&set.helper, &mut names.helper),
         ] {
-            pattern
-                .iter()
-                .flat_map(|pattern| Pattern::parse(&format!("(?i){}", pattern.as_str())))
-                .for_each(|pattern| *name = pattern.0);
+            in_any_case(pattern).into_iter().for_each(|regex| *name = model::NamePattern::Custom(regex));
         }
         if let Some(value) = self.manifest.grading.iter().flatten().find(|value| !(0.0..=1.0).contains(*value)) {
             mistakes.push(
@@ -151,7 +150,7 @@ impl Settings {
                     .mistake(format!("{value} is impossible: a value runs from 0 to 1")),
             );
         }
-        if names.level.captures_len() < 2 {
+        if names.level.as_ref().is_some_and(|regex| regex.captures_len() < 2) {
             mistakes.push(
                 tree.nearest(&["names", "level"])
                     .origin

@@ -68,18 +68,23 @@ fn has_long_run(columns: usize, rows: usize, agrees: impl Fn(usize) -> bool, ton
 fn boxed_down(picture: &RgbaImage, width: u32, height: u32) -> RgbaImage {
     let (across, down) = ((picture.width() / width) as usize, (picture.height() / height) as usize);
     let (pixels, count) = (picture.as_raw().as_chunks::<4>().0, (across * down) as u64);
-    let mean = |sum: &u64| if count.is_power_of_two() { sum >> count.ilog2() } else { sum / count } as u8;
-    let mut means = Vec::with_capacity(4 * width as usize * height as usize);
+    let mean = |sum: u64| if count.is_power_of_two() { sum >> count.ilog2() } else { sum / count } as u8;
+    let mut means = Vec::with_capacity(width as usize * height as usize);
     for band in pixels.chunks(picture.width() as usize * down) {
-        let mut sums = vec![[count / 2; 4]; width as usize];
-        for row in band.chunks(picture.width() as usize) {
-            for (sum, run) in sums.iter_mut().zip(row.chunks(across)) {
-                run.iter().for_each(|pixel| (0..4).for_each(|channel| sum[channel] += u64::from(pixel[channel])));
-            }
+        // Down the columns first, which is one flat loop.
+        let mut columns = vec![[0_u32; 4]; picture.width() as usize];
+        for row in band.chunks(columns.len()) {
+            columns
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(row.as_flattened())
+                .for_each(|(sum, &value)| *sum += u32::from(value));
         }
-        means.extend(sums.as_flattened().iter().map(mean));
+        let add =
+            |sum: [u64; 4], column: &[u32; 4]| std::array::from_fn(|channel| sum[channel] + u64::from(column[channel]));
+        means.extend(columns.chunks(across).map(|run| run.iter().fold([count / 2; 4], add).map(mean)));
     }
-    RgbaImage::from_raw(width, height, means).unwrap_or_default()
+    RgbaImage::from_raw(width, height, means.into_flattened()).unwrap_or_default()
 }
 
 /// How one cell of the layer's picture compares with the host's.
