@@ -59,6 +59,8 @@ pub struct Material {
     pub emission: DVec3,
     /// The slots of any extension too.
     pub bindings: Vec<Binding>,
+    /// The materials that `MSFT_lod` puts in its place at a distance.
+    pub coarser: Vec<usize>,
 }
 
 impl Material {
@@ -70,6 +72,7 @@ impl Material {
             typed(&json["pbrMetallicRoughness"], &keys).unwrap_or_default();
         let mut bindings = Vec::new();
         find_bindings(json, root, "", &mut bindings);
+        let levels = json.extension(extensions::LOD).into_iter().flat_map(|lod| lod.indices("ids"));
         Self {
             name: json.text("name").unwrap_or_default().into(),
             alpha: match material.alpha_mode {
@@ -83,6 +86,7 @@ impl Material {
             metallic: pbr.metallic_factor.0.into(),
             emission: material.emissive_factor.0.map(f64::from).into(),
             bindings,
+            coarser: levels.filter(|&index| index < root.list("materials").len()).collect(),
         }
     }
 

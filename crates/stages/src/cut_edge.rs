@@ -1,6 +1,6 @@
 //! Edges that a picture's alpha cuts out of a drawn triangle.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use geometry::{DVec2, Triangle, dvec2, raster, triangle};
@@ -51,8 +51,15 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
             one.material.into_iter().for_each(|index| uses.entry(index).or_default().push((part, one)))
         });
     }
+    // A coarser level of a material lies on the same triangles.
+    let mut stands_for: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+    for &worn in uses.keys() {
+        let levels = model.materials[worn].coarser.iter().copied().chain([worn]);
+        levels.for_each(|index| _ = stands_for.entry(index).or_default().insert(worn));
+    }
     let mut result = Ok(());
-    for (index, uses) in uses {
+    for (index, worn) in stands_for.into_iter().filter(|(index, _)| model.materials[*index].alpha != Alpha::Opaque) {
+        let uses: Vec<_> = worn.iter().flat_map(|worn| &uses[worn]).copied().collect();
         match check_material(subject, index, &uses) {
             Ok(finding) => findings.extend(
                 finding.map(|finding| finding.set_by("cut_edge.policy").at_pointer(format!("/materials/{index}"))),

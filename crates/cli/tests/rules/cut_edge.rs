@@ -28,6 +28,12 @@ fn transformed(model: Gltf, transform: Value) -> Project {
     masked(model.on_color_slot(slot).using("KHR_texture_transform"))
 }
 
+/// The mask is only a coarser level of the material that the film wears.
+fn with_far_mask(model: Gltf) -> Project {
+    let near = json!({ "extensions": { "MSFT_lod": { "ids": [0] } } });
+    in_mode(model.on_material(json!({ "alphaMode": "MASK" })).material(near).using("MSFT_lod"), json!({}))
+}
+
 pub(crate) fn trials() -> Vec<Trial> {
     let even = |alpha: u8| film(&png(4, 4, |_, _| [0, 0, 0, alpha]));
     let pinhole = png(256, 256, |x, y| [0, 0, 0, if (x, y) == (200, 30) { 0 } else { 255 }]);
@@ -46,6 +52,8 @@ pub(crate) fn trials() -> Vec<Trial> {
         passes(RULE, in_mode(whole(), json!({}))),
         passes(RULE, alone("cut_edge.policy = 'allow'", whole().on_material(blend()))),
         fails(RULE, masked(film(&pinhole))).measuring(1.0),
+        fails(RULE, with_far_mask(whole())),
+        passes(RULE, with_far_mask(left())),
         // The cutoff.
         passes(RULE, masked(even(128))),
         fails(RULE, masked(even(127))),

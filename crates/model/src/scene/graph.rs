@@ -30,37 +30,58 @@ impl Graph {
             return Err(Problem::unreadable(format!("/nodes/{node}"), format!("node {node} has two parents")));
         }
         let json = root.list("nodes");
-        let lods = read_lods(json)?;
+        let stands_in_for = read_lods(json)?;
         let mut nodes =
             json.iter().enumerate().map(|(index, node)| read_node(index, node)).collect::<Result<Vec<_>, _>>()?;
 
-        // A coarser level follows its level 0 into the scene, under the same parent.
+        // A coarser level follows each level 0 that names it into the scene, under the same parent.
+        let leaders = |node: usize| {
+            let finest = stands_in_for[node].iter().map(|&(_, finest)| finest);
+            tree.parents[node].into_iter().chain(finest.filter(move |_| tree.parents[node].is_none()))
+        };
         let mut followers = vec![Vec::new(); nodes.len()];
-        let mut stack = Vec::new();
-        for node in (0..nodes.len()).rev() {
-            match (tree.parents[node], lods[node]) {
-                (Some(parent), _) => followers[parent].push(node),
-                (None, Some((1.., finest))) => followers[finest].push(node),
-                (None, _) => stack.push((node, None)),
-            }
-        }
+        (0..nodes.len()).rev().for_each(|node| leaders(node).for_each(|leader| followers[leader].push(node)));
+        let mut awaited: Vec<usize> = (0..nodes.len()).map(|node| leaders(node).count()).collect();
+        let mut stack: Vec<usize> = (0..nodes.len()).rev().filter(|&node| awaited[node] == 0).collect();
         let listed = listed_in_scene(root, nodes.len())?;
-        let mut order = Vec::with_capacity(nodes.len());
-        while let Some((node, leader)) = stack.pop() {
-            let parent = tree.parents[node].or(leader.and_then(|leader: usize| nodes[leader].parent));
-            let (depth, above) =
-                parent.map_or((1, DMat4::IDENTITY), |parent| (nodes[parent].depth + 1, nodes[parent].world));
+        let (mut order, mut repeated) = (Vec::with_capacity(nodes.len()), 0);
+        while let Some(node) = stack.pop() {
+            let mut shown = leaders(node).filter(|&leader| nodes[leader].in_scene);
+            let first_shown = shown.next();
+            let leader = first_shown.or(leaders(node).next());
+            let parent = tree.parents[node].or(leader.and_then(|leader| nodes[leader].parent));
+            let depth = parent.map_or(1, |parent| nodes[parent].depth + 1);
             within(depth as u64, limits.node_depth, "node_depth", "nested nodes")?;
-            let in_scene = listed[node] || leader.is_some_and(|leader| nodes[leader].in_scene);
+            let above = |parent: Option<usize>| parent.map_or(DMat4::IDENTITY, |parent| nodes[parent].world);
+            let frames = |leader: usize| {
+                let step = if tree.parents[node].is_some() { nodes[leader].local } else { DMat4::IDENTITY };
+                nodes[leader].other_frames.iter().map(move |frame| *frame * step)
+            };
+            let others = shown.flat_map(|leader| frames(leader).chain([above(nodes[leader].parent)]));
+            let mut other_frames = Vec::new();
+            for frame in first_shown.into_iter().flat_map(frames).chain(others) {
+                repeated += 1;
+                within(repeated, limits.placed_meshes, "placed_meshes", "placings of shared MSFT_lod levels")?;
+                other_frames.push(frame);
+            }
+            let world = above(parent) * nodes[node].local;
             let own = &mut nodes[node];
-            (own.parent, own.depth, own.in_scene, own.world) = (parent, depth, in_scene, above * own.local);
+            (own.parent, own.depth, own.world, own.other_frames) = (parent, depth, world, other_frames);
+            own.in_scene = listed[node] || first_shown.is_some();
             order.push(node);
-            stack.extend(followers[node].iter().map(|&follower| (follower, Some(node))));
+            for &follower in &followers[node] {
+                awaited[follower] -= 1;
+                stack.extend((awaited[follower] == 0).then_some(follower));
+            }
         }
         if order.len() < nodes.len() {
             return Err(Problem::unreadable("/nodes".into(), "its MSFT_lod levels form a loop"));
         }
-        Ok(Self { nodes, order, lods })
+        let lod = |node: usize| {
+            let coarser = stands_in_for[node].iter().copied().max_by_key(|&(_, finest)| nodes[finest].in_scene);
+            coarser.or(json[node].extension(extensions::LOD).map(|_| (0, node)))
+        };
+        Ok(Self { lods: (0..nodes.len()).map(lod).collect(), nodes, order })
     }
 }
 
@@ -75,15 +96,18 @@ fn listed_in_scene(root: &Value, count: usize) -> Result<Vec<bool>, Problem> {
     Ok(listed)
 }
 
-fn read_lods(nodes: &[Value]) -> Result<Vec<Option<(u32, usize)>>, Problem> {
-    let mut lods = vec![None; nodes.len()];
+/// For each node, the level that it is of each node that names it.
+fn read_lods(nodes: &[Value]) -> Result<Vec<Vec<(u32, usize)>>, Problem> {
+    let mut lods: Vec<Vec<(u32, usize)>> = vec![Vec::new(); nodes.len()];
     for (finest, node) in nodes.iter().enumerate() {
         let Some(lod) = node.extension(extensions::LOD) else { continue };
         if lod.damaged(&["ids"]).is_some() {
             return Err(Problem::unreadable(format!("/nodes/{finest}"), "MSFT_lod names a node that is not there"));
         }
-        lods[finest].get_or_insert((0, finest));
-        lod.indices("ids").zip(1..).for_each(|(node, level)| lods[node] = Some((level, finest)));
+        for (node, level) in lod.indices("ids").zip(1..) {
+            lods[node].pop_if(|(_, earlier)| *earlier == finest);
+            lods[node].push((level, finest));
+        }
     }
     Ok(lods)
 }
@@ -113,6 +137,7 @@ fn read_node(index: usize, json: &Value) -> Result<Node, Problem> {
         skin: node.skin.map(|skin| skin.value()),
         local,
         world: local,
+        other_frames: Vec::new(),
         in_scene: false,
         role: Role::Drawn,
         is_convex: false,

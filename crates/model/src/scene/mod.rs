@@ -7,6 +7,7 @@ mod place;
 pub(crate) mod roles;
 pub(crate) mod tree;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -42,6 +43,8 @@ pub struct Node {
     pub skin: Option<usize>,
     pub local: DMat4,
     pub world: DMat4,
+    /// What stands above its other placings, if it is in a level of `MSFT_lod` that several nodes share.
+    other_frames: Vec<DMat4>,
     pub in_scene: bool,
     pub role: Role,
     /// A solid whose name tells the engine that it is convex.
@@ -171,6 +174,16 @@ impl Model {
         primitive.material.map(|index| &self.materials[index])
     }
 
+    /// Those on drawn geometry, with their coarser levels. `None` is the default material.
+    pub fn drawn_materials(&self) -> BTreeSet<Option<usize>> {
+        let mut worn: BTreeSet<Option<usize>> =
+            self.drawn().flat_map(|part| part.primitives.iter()).map(|primitive| primitive.material).collect();
+        let coarser: Vec<usize> =
+            worn.iter().flatten().flat_map(|&index| self.materials[index].coarser.clone()).collect();
+        worn.extend(coarser.into_iter().map(Some));
+        worn
+    }
+
     /// A node's own name. Packers move meshes onto unnamed children, so those go by the nearest name above them.
     pub fn name_of(&self, node: usize) -> Option<&str> {
         let line = std::iter::successors(Some(node), |&node| self.nodes[node].parent);
@@ -215,7 +228,7 @@ pub(crate) fn build(
     let parts = place::all(&document, &graph.nodes, &options.limits, allowance)?;
     let materials: Vec<Material> = json.list("materials").iter().map(|one| Material::read(one, json)).collect();
 
-    let colors: std::collections::BTreeSet<usize> =
+    let colors: BTreeSet<usize> =
         materials.iter().filter_map(|material| material.base_color()?.pictures.first().copied()).collect();
     for header in colors.into_iter().filter_map(|picture| document.pictures[picture].header) {
         allowance.spend(header.width as usize, (header.height as usize).saturating_mul(4))?;

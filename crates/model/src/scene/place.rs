@@ -35,6 +35,7 @@ pub(super) fn all(
         }
         let instances = Instances::read(document, index)?;
         let copies = instances.as_ref().map_or(1, |instances| instances.count as u64);
+        let copies = copies.saturating_mul(1 + node.other_frames.len() as u64);
         if sources[&mesh].1 > 0 {
             triangles = triangles.saturating_add(sources[&mesh].1.saturating_mul(copies));
             placed = placed.saturating_add(copies);
@@ -51,9 +52,12 @@ pub(super) fn all(
     let mut placer = Placer { document, nodes, allowance, joints: BTreeMap::new() };
     let mut parts = Vec::with_capacity(placed as usize);
     for (node, mesh, instances) in placements {
-        for instance in 0..instances.as_ref().map_or(1, |instances| instances.count) {
-            let offset = instances.as_ref().map(|instances| (instance, instances.transform(instance)));
-            parts.push(placer.place(node, mesh, &topologies[&mesh], offset)?);
+        let others = nodes[node].other_frames.iter().map(|frame| *frame * nodes[node].local);
+        for world in [nodes[node].world].into_iter().chain(others) {
+            for instance in 0..instances.as_ref().map_or(1, |instances| instances.count) {
+                let offset = instances.as_ref().map(|instances| (instance, instances.transform(instance)));
+                parts.push(placer.place(node, world, mesh, &topologies[&mesh], offset)?);
+            }
         }
     }
     Ok(parts)
@@ -101,13 +105,14 @@ impl<'a> Placer<'a> {
     fn place(
         &mut self,
         node: usize,
+        world: DMat4,
         mesh: usize,
         topology: &Topology,
         instance: Option<(usize, DMat4)>,
     ) -> Result<Part, Problem> {
         let root = &self.document.json;
         let weights = root["nodes"][node].get("weights").unwrap_or(&root["meshes"][mesh]["weights"]);
-        let rigid = self.nodes[node].world * instance.map_or(DMat4::IDENTITY, |(_, offset)| offset);
+        let rigid = world * instance.map_or(DMat4::IDENTITY, |(_, offset)| offset);
         let (mut transform, mut is_skinned) = (rigid, false);
         let mut placed =
             Mesh { positions: Vec::with_capacity(topology.vertices), triangles: topology.triangles.clone() };

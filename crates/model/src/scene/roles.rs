@@ -117,9 +117,10 @@ fn add_plain_finest(
     }
     for &index in order {
         if levels[index].is_none() {
-            // `Body-col` is the finest of both `Body-col_LOD1` and `Body_LOD1`.
+            // `Body-col` is the finest of both `Body-col_LOD1` and `Body_LOD1`, and `Body.001` of `Body.001_LOD1`.
             let stem = Names::stem(&nodes[index].name);
-            let object = [stem, names.role(stem).1].into_iter().find_map(|name| objects.get(&name.to_lowercase()));
+            let spellings = [&nodes[index].name, stem, names.role(stem).1];
+            let object = spellings.into_iter().find_map(|name| objects.get(&name.to_lowercase()));
             let inherited =
                 || nodes[index].parent.filter(|&parent| !is_frame[parent]).and_then(|parent| levels[parent]);
             levels[index] =

@@ -79,6 +79,8 @@ fn near_is_the_finest_level_and_far_is_each_objects_coarsest() {
         ("a_LOD0 a_LOD1 a_LOD2 b_lod0.001 B_Lod1", "a_LOD0 b_lod0.001", "a_LOD2 B_Lod1"),
         ("a_LOD2 a_LOD10 a_LOD9", "a_LOD2", "a_LOD10"),
         ("Body Body_LOD1 Hat", "Body Hat", "Body_LOD1 Hat"),
+        ("a.001 a.001_LOD1", "a.001", "a.001_LOD1"),
+        ("a.001 a_LOD1.001", "a.001", "a_LOD1.001"),
         ("Body-col Body_LOD1", "Body-col", "Body_LOD1"),
         ("Body-col Body-col_LOD1", "Body-col", "Body-col_LOD1"),
         // A detail with no coarser level is dropped at a distance, unless nothing has one.
@@ -104,6 +106,28 @@ fn a_level_of_msft_lod_stands_in_for_its_node() {
     assert_eq!(near_and_far(&draft), ["fine other", "other child"]);
     assert_eq!(draft.model().far().last().unwrap().mesh.bounds().min.y, 7.0);
     assert_eq!(near_and_far(&draft.edited("/scene; /scenes")), ["fine other", "other child"]);
+}
+
+#[test]
+fn a_shared_level_of_msft_lod_stands_in_for_each_node_in_the_scene() {
+    let draft = named("(a) (a)/fine (b) (b)/fine (c) (c)/fine (coarse) (coarse)/child")
+        .edited(r#"/extensionsUsed=["MSFT_lod"]; /nodes/2/translation=[0,5,0]; /nodes/4/translation=[0,9,0]"#)
+        .edited("/nodes/6/translation=[0,1,0]; /nodes/7/translation=[0,2,0]");
+    let draft = [1, 3, 5]
+        .iter()
+        .fold(draft, |draft, node| draft.edited(&format!(r#"/nodes/{node}/extensions={{"MSFT_lod":{{"ids":[6]}}}}"#)));
+    for (roots, heights) in [("[0,2,4]", &[3.0, 8.0, 12.0][..]), ("[0,2]", &[3.0, 8.0]), ("[2]", &[8.0])] {
+        let model = draft.clone().edited(&format!("/scenes/0/nodes={roots}")).model();
+        assert_eq!(model.far().map(|part| part.mesh.bounds().min.y).collect::<Vec<_>>(), heights);
+        assert_eq!(model.near().count(), heights.len());
+    }
+}
+
+#[test]
+fn a_coarser_level_of_a_drawn_material_is_drawn() {
+    let draft = Draft::triangle().edited(r#"/extensionsUsed=["MSFT_lod"]; /meshes/0/primitives/0/material=0"#);
+    let draft = draft.edited(r#"/materials=[{"extensions":{"MSFT_lod":{"ids":[2]}}},{},{}]"#);
+    assert_eq!(draft.model().drawn_materials(), [Some(0), Some(2)].into());
 }
 
 #[test]

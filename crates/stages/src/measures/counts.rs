@@ -58,14 +58,9 @@ pub(crate) fn meshes(model: &Model) -> BTreeMap<usize, &Part> {
     meshes
 }
 
-/// On drawn geometry. `None` is the default material.
-pub(crate) fn materials(model: &Model) -> BTreeSet<Option<usize>> {
-    meshes(model).into_values().flat_map(|part| part.primitives.iter()).map(|primitive| primitive.material).collect()
-}
-
 /// Of the drawn materials.
 pub(crate) fn pictures(model: &Model, with_fallbacks: bool) -> BTreeSet<usize> {
-    let bindings = materials(model).into_iter().flatten().flat_map(|index| &model.materials[index].bindings);
+    let bindings = model.drawn_materials().into_iter().flatten().flat_map(|index| &model.materials[index].bindings);
     bindings
         .flat_map(|binding| binding.pictures.iter().copied().take(if with_fallbacks { usize::MAX } else { 1 }))
         .collect()
@@ -94,8 +89,7 @@ pub(super) fn worn_by(primitive: &Value) -> impl Iterator<Item = usize> {
 /// By any mesh of the file, drawn or not.
 pub(super) fn referenced_materials(model: &Model) -> BTreeSet<usize> {
     let primitives = model.json().list("meshes").iter().flat_map(|mesh| mesh.list("primitives"));
-    let coarser =
-        model.json().list("materials").iter().flat_map(|material| material["extensions"]["MSFT_lod"].indices("ids"));
+    let coarser = model.materials.iter().flat_map(|material| material.coarser.iter().copied());
     primitives.flat_map(worn_by).chain(coarser).collect()
 }
 

@@ -19,8 +19,7 @@ pub(super) static HOST_REPAINTED: Rule = Rule::error(
 );
 
 pub(super) fn color_pictures(model: &Model) -> BTreeSet<usize> {
-    let materials =
-        model.drawn().flat_map(|part| part.primitives.iter()).filter_map(|primitive| model.material(primitive));
+    let materials = model.drawn_materials().into_iter().flatten().map(|index| &model.materials[index]);
     materials.filter_map(|material| material.base_color()?.pictures.first().copied()).collect()
 }
 

@@ -137,7 +137,7 @@ pub(super) fn check(subject: &Subject, options: &Standard, findings: &mut Vec<Fi
             );
         }
     }
-    for index in counts::materials(model) {
+    for index in model.drawn_materials() {
         let material = index.map(|index| &model.materials[index]);
         let mode = match material.map(|material| material.alpha) {
             None | Some(Alpha::Opaque) => AlphaMode::Opaque,

@@ -20,7 +20,7 @@ impl Likeness {
     pub(crate) fn of(subject: &Subject) -> Self {
         let (Some(asked), model) = (&subject.case.rules.together, subject.model) else { return Self::default() };
         let pictures = || digest(counts::pictures(model, true).into_iter().map(|index| picture(model, index)));
-        let materials = || digest(counts::materials(model).into_iter().map(|index| material(model, index)));
+        let materials = || digest(model.drawn_materials().into_iter().map(|index| material(model, index)));
         Self {
             materials: asked.same_materials.then(materials).flatten(),
             pictures: asked.same_pictures.then(pictures).flatten(),

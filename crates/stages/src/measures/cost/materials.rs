@@ -1,4 +1,4 @@
-use crate::measures::{Asked, Measure, Reading, Reported, Taken, counts};
+use crate::measures::{Asked, Measure, Reading, Reported, Taken};
 use crate::subject::Subject;
 use crate::units::Unit;
 
@@ -15,5 +15,5 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    Ok(Some(Reading::of(counts::materials(subject.model).len())))
+    Ok(Some(Reading::of(subject.model.drawn_materials().len())))
 }
