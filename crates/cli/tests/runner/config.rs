@@ -111,6 +111,22 @@ fn a_class_inherits_key_by_key_across_files() {
 }
 
 #[test]
+fn a_bare_maximum_keeps_the_minimum_under_it_and_not_the_warning_line() {
+    let scratch = project();
+    scratch.edit("pipeline.toml", "triangles = 36", "triangles = { min = 20, warn = 22, max = 36 }");
+    let limits = |arguments: &[&str]| {
+        let report = scratch.report(arguments);
+        [CRATE, BARREL].map(|path| model(&report, path)["findings"][0]["limit"].as_u64())
+    };
+    assert_eq!(limits(&[]), [Some(20), Some(22)]);
+    assert_eq!(limits(&["--set=class.prop.budget.triangles=100"]), [Some(20), None]);
+    assert_eq!(limits(&["--set=class.prop.budget.triangles=15"]), [None, Some(15)]);
+    assert_eq!(limits(&["--set=class.prop.budget.triangles=false"]), [None, None]);
+    scratch.append("pipeline.toml", "[class.box]\nextends = 'prop'\nmatch = 'crate|barrel'\nbudget.triangles = 23");
+    assert_eq!(limits(&[]), [Some(20), Some(23)]);
+}
+
+#[test]
 fn a_model_needs_exactly_one_class() {
     let scratch = project();
     scratch.write("assets/stray.glb", cube()).append("pipeline.toml", "[class.cask]\nmatch = 'barrel'");

@@ -116,6 +116,18 @@ impl Node {
         if let Data::Text(text) = &self.data { Some(text) } else { None }
     }
 
+    fn number(&self) -> Option<f64> {
+        match self.data {
+            Data::Integer(number) => Some(number as f64),
+            Data::Float(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    fn is_amount(&self) -> bool {
+        self.number().is_some() || self.text().is_some()
+    }
+
     pub(crate) fn is_table(&self) -> bool {
         matches!(self.data, Data::Table(_))
     }
@@ -148,9 +160,17 @@ impl Node {
     }
 
     fn overlay_within(&mut self, over: &Self, is_limit: bool) {
-        if is_limit && over.is_table() && matches!(self.data, Data::Integer(_) | Data::Float(_) | Data::Text(_)) {
+        if is_limit && over.is_table() && self.is_amount() {
             // A bare limit is a maximum, and must outlive a `min` or `warn` that is laid over it.
             *self = Self { data: Data::Table([("max".into(), self.clone())].into()), ..over.emptied() };
+        }
+        if let Some(min) = self.get("min").filter(|_| is_limit && over.is_amount())
+            && min.number().zip(over.number()).is_none_or(|(min, max)| min <= max)
+        {
+            // A new ceiling says nothing of the floor. The old warning line goes with the old ceiling.
+            let limit = [("min".into(), min.clone()), ("max".into(), over.clone())];
+            *self = Self { data: Data::Table(limit.into()), ..over.emptied() };
+            return;
         }
         match (&mut self.data, &over.data) {
             (Data::Table(under), Data::Table(table)) => {
