@@ -10,8 +10,9 @@ use model::{File, FileError, Resolver};
 
 use crate::Error;
 use crate::config::Shelf;
-use crate::config::values::{is_under, tidy};
+use crate::config::values::tidy;
 use crate::git::Repository;
+use crate::ignored::Ignored;
 
 /// The folder of the cache and of the lock that writers take.
 pub(crate) const STATE: &str = ".pipeline-cache";
@@ -34,7 +35,7 @@ pub(crate) struct Disk {
     boundary: Option<PathBuf>,
     largest: u64,
     listings: Mutex<HashMap<String, Listing>>,
-    ignored: OnceLock<Vec<String>>,
+    ignored: OnceLock<Ignored>,
     /// Each file that has been asked for, with its content if it was asked for again; and the size of those.
     kept: Mutex<(HashMap<String, Option<File>>, usize)>,
 }
@@ -58,8 +59,8 @@ impl Disk {
 
     /// Whether git ignores a path, but not the whole of a folder that it is in.
     pub(crate) fn is_ignored_within(&self, folder: &str, path: &str) -> bool {
-        let ask = || Repository::around(&self.root).map(|repository| repository.ignored()).unwrap_or_default();
-        self.ignored.get_or_init(ask).iter().any(|ignored| is_under(path, ignored) && !is_under(folder, ignored))
+        let ignored = self.ignored.get_or_init(|| Ignored::of(Repository::around(&self.root).as_ref()));
+        ignored.covers(path) && !ignored.covers_all_in(folder)
     }
 
     fn listing(&self, folder: &str) -> Listing {

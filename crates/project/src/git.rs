@@ -11,6 +11,7 @@ use crate::config::Shelf;
 use crate::config::values::{is_under, tidy};
 use crate::disk::relative;
 use crate::error::{Error, Mistake};
+use crate::ignored::Ignored;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Repository {
@@ -86,6 +87,14 @@ impl Repository {
             &self.root_spec(),
         ])
         .unwrap_or_default()
+    }
+
+    /// Asks about names that are not there, since `out/*` does not ignore the folder itself.
+    pub(crate) fn ignores_any_name_in(&self, folder: &str) -> bool {
+        let folder = tidy(&format!("{}/{folder}", self.prefix));
+        let names = ["any", "any.glb", "any.gltf"].map(|name| format!("./{folder}/{name}"));
+        let arguments = [["check-ignore", "--no-index", "--"], names.each_ref().map(String::as_str)].concat();
+        self.line(&arguments).is_ok_and(|ignored| ignored.lines().count() == names.len())
     }
 
     /// If git fails, it may be.
@@ -176,7 +185,7 @@ pub(crate) struct Snapshot {
     links: BTreeMap<String, String>,
     submodules: Vec<String>,
     /// What git ignores in the work tree.
-    ignored: OnceLock<Vec<String>>,
+    ignored: OnceLock<Ignored>,
     lfs: PathBuf,
     largest: u64,
 }
@@ -216,9 +225,8 @@ impl Snapshot {
 
     /// No commit has such a folder, and the config of any commit may still name it.
     fn is_ignored_folder(&self, path: &str) -> bool {
-        let ignored = || self.ignored.get_or_init(|| self.repository.ignored());
         self.repository.top.join(&self.repository.prefix).join(path).is_dir()
-            && ignored().iter().any(|ignored| is_under(path, ignored))
+            && self.ignored.get_or_init(|| Ignored::of(Some(&self.repository))).covers_all_in(path)
     }
 
     /// The content behind a Git LFS pointer, if it has been fetched.

@@ -21,6 +21,7 @@ mod disk;
 mod error;
 mod examine;
 mod git;
+mod ignored;
 mod init;
 mod inspect;
 mod lock;

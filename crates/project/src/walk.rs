@@ -1,12 +1,13 @@
 //! Finds the models of a project.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::config::values::{any_matches, is_under};
+use crate::config::values::any_matches;
 use crate::disk::relative;
+use crate::ignored::Ignored;
 use crate::{Error, Project};
 
 /// Links to folders of links multiply the walk.
@@ -40,7 +41,7 @@ pub(crate) struct Found {
 /// Walks the config's `assets`, its build outputs, and `named`.
 pub(crate) fn walk(project: &Project, named: &[String]) -> Result<Found, Error> {
     let config = &project.config;
-    let ignored = project.repository.iter().flat_map(|repository| repository.ignored()).collect();
+    let ignored = Ignored::of(project.repository.as_ref());
     let mut walker = Walker { project, ignored, followed: 0, found: Found::default() };
     let outputs = config.jobs.iter().map(|job| &job.output).filter(|output| is_model(output));
     for start in config.assets.iter().chain(named).chain(outputs) {
@@ -53,7 +54,7 @@ pub(crate) fn walk(project: &Project, named: &[String]) -> Result<Found, Error> 
 
 struct Walker<'a> {
     project: &'a Project,
-    ignored: HashSet<String>,
+    ignored: Ignored,
     followed: usize,
     found: Found,
 }
@@ -68,7 +69,7 @@ impl Walker<'_> {
             return Ok(());
         }
         // Naming a folder in which git ignores everything asks for all of it.
-        let is_wanted_whole = !start.is_empty() && self.ignored.iter().any(|ignored| is_under(start, ignored));
+        let is_left_out = |path: &str| self.ignored.lists(path) && !self.ignored.covers_all_in(start);
         let mut entries = WalkDir::new(&full).follow_root_links(full.is_dir()).into_iter();
         let mut linked_folders = BTreeSet::new();
         while let Some(entry) = entries.next() {
@@ -85,7 +86,7 @@ impl Walker<'_> {
             let name = entry.file_name().as_encoded_bytes();
             // macOS leaves a `._name` beside each file that it copies to another file system.
             let is_hidden = name.starts_with(if is_folder { b"." } else { b"._" });
-            let is_skipped = entry.depth() > 0 && (is_hidden || (!is_wanted_whole && self.ignored.contains(&path)));
+            let is_skipped = entry.depth() > 0 && (is_hidden || is_left_out(&path));
             if is_skipped || (is_folder && exclude.iter().any(|glob| glob.takes_all_under(&path))) {
                 if entry.file_type().is_dir() {
                     entries.skip_current_dir();

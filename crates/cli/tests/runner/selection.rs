@@ -40,6 +40,27 @@ fn hidden_and_ignored_models_are_checked_only_when_named() {
 }
 
 #[test]
+fn a_tracked_file_does_not_hide_the_models_of_an_ignored_folder_that_is_named() {
+    let (folder, model) = ("assets/props/out", "assets/props/out/deep/b.glb");
+    for ignore in ["out/", "**/out/*\n!.gitkeep", "/assets/props/out/**"] {
+        let scratch = repository();
+        scratch.write(".gitignore", ignore).write("assets/props/out/.gitkeep", "").write(model, stack(4));
+        scratch.git(&["add", "--force", "assets/props/out/.gitkeep"]);
+        assert_eq!(paths(&scratch.report(&[])), ALL, "{ignore}");
+        let named = scratch.report(&["--set", &format!("assets=['assets', '{folder}']")]);
+        assert_eq!(failures(&named), [(model, "budget/triangles")], "{ignore}");
+        assert_eq!(paths(&scratch.report(&[folder])), [model], "{ignore}");
+    }
+}
+
+#[test]
+fn a_list_of_what_git_may_track_does_not_make_a_folder_ignored() {
+    let scratch = repository();
+    scratch.write(".gitignore", "*\n!*/\n!*.glb\ndrafts/").write("assets/props/drafts/b.glb", cube());
+    assert_eq!(paths(&scratch.report(&[])), ALL);
+}
+
+#[test]
 fn an_excluded_model_is_not_checked_even_when_named() {
     let scratch = project();
     let exclude = "--set=exclude=['**/barrel.*']";
