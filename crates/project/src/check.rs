@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use crate::baseline::Baseline;
 use crate::cache::Cache;
+use crate::config::Shelf;
 use crate::disk::{Disk, guard};
 use crate::examine::{Examiner, Facts};
 use crate::lock::Lock;
@@ -80,7 +81,8 @@ pub(crate) fn run(
     let outputs: BTreeSet<&str> = reported.iter().map(|&index| inventory.entries[index].path.as_str()).collect();
     let is_other_output = |path: &str| {
         let is_reached = reached.as_ref().is_none_or(|reached| reached.contains(path));
-        is_ours(0) && !crate::walk::is_model(path) && inventory.is_named(path) && is_reached
+        let has_no_entry = !crate::walk::is_model(path) || !disk.exists(path);
+        is_ours(0) && has_no_entry && inventory.is_named(path) && is_reached
     };
     let jobs: Vec<_> = project
         .config

@@ -128,3 +128,52 @@ fn a_folder_of_inputs_counts_without_what_git_ignores_and_selects_its_output() {
     scratch.write("art/altar.src", stack(3));
     assert_eq!(failures(&scratch.report(&["art"])), [(ALTAR, "determinism/inputs-changed")]);
 }
+
+#[test]
+fn an_ignored_folder_of_inputs_counts_whole_even_with_a_tracked_file_in_it() {
+    let scratch = repository();
+    scratch.write(".gitignore", "art/*\n!.gitkeep").write("art/.gitkeep", "").commit();
+    scratch.write("art/altar.src", stack(2)).append("pipeline.toml", &step(COPY, "art", ALTAR)).expect(0, &["build"]);
+    scratch.write("art/altar.src", stack(3));
+    assert_eq!(failures(&scratch.report(&[])), [(ALTAR, "determinism/inputs-changed")]);
+    assert_has(&scratch.expect(0, &["build", "art/altar.src"]).out, "1 built");
+}
+
+#[test]
+fn rebuild_judges_a_step_whose_model_is_not_there() {
+    for (script, rule) in [(COPY, "determinism/stale-output"), ("false", "determinism/build-failed")] {
+        assert_eq!(failures(&with_step(script).report(&["--rebuild"])), [("", rule)]);
+    }
+}
+
+#[test]
+fn a_step_waits_for_the_picture_of_its_input_model() {
+    for arguments in [&["build"][..], &["build", "a/copy.txt"]] {
+        let scratch = project();
+        scratch.write("art/paint.src", picture(1));
+        scratch.append("pipeline.toml", &step(&format!("cat {PAINT} > $1"), SIGN, "a/copy.txt"));
+        scratch.append("pipeline.toml", &step("cp art/paint.src $1", "art/paint.src", PAINT)).expect(0, &["build"]);
+        assert_has(&scratch.write("art/paint.src", picture(2)).expect(0, arguments).out, "2 built");
+        assert_eq!(std::fs::read(scratch.path("a/copy.txt")).unwrap(), picture(2));
+    }
+}
+
+#[test]
+fn a_step_waits_for_a_side_file_that_is_its_input() {
+    let scratch = with_step("cp art/altar.src $1; cp art/altar.src $(dirname $1)/side.src");
+    let side = "assets/props/side.src";
+    scratch.append("pipeline.toml", &step(&format!("cp {side} $1"), side, "a/copy.src")).expect(0, &["build"]);
+    assert_has(&scratch.write("art/altar.src", stack(3)).expect(0, &["build", "a"]).out, "2 built");
+    assert_eq!(std::fs::read(scratch.path("a/copy.src")).unwrap(), stack(3));
+    let run = scratch.remove("art/altar.src").expect(1, &["build"]);
+    assert_has(&run.out, "its input assets/props/side.src was not built");
+}
+
+#[test]
+fn an_output_is_out_of_date_when_a_picture_that_it_names_changes() {
+    let scratch = with_step(COPY);
+    scratch.write("art/altar.src", painted()).expect(0, &["build"]);
+    assert_has(&scratch.write(PAINT, picture(2)).expect(0, &["build"]).out, "1 built");
+    let locked = ["--set=class.prop.determinism.locked=true", "--set=class.prop.budget.texture_size=2", ALTAR];
+    assert_eq!(failures(&scratch.report(&locked)), []);
+}

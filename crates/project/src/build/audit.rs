@@ -60,6 +60,9 @@ fn build_twice(project: &Project, examiner: &Examiner, job: &Job, program: &Path
     }
     let read = |name: &String| Some((name.clone(), examiner.resolver.open(&beside(job, name)).ok()?.bytes.to_vec()));
     let kept = Product { files: first.files.keys().filter_map(read).collect() };
+    if !kept.files.contains_key(run::file_name(job)) {
+        return Ok(Some(Finding::new(&STALE_OUTPUT, "it builds, but the project does not have the file")));
+    }
     let is_same = first.files.iter().all(|(name, bytes)| {
         kept.files.get(name).is_some_and(|kept| hashes::of_bytes(kept) == hashes::of_bytes(bytes))
     });

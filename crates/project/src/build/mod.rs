@@ -2,22 +2,25 @@
 
 mod audit;
 mod hashes;
+mod order;
 mod run;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use model::Resolver;
 use rayon::prelude::*;
 
 pub(crate) use self::audit::audit;
 pub(crate) use self::hashes::{file_hash, step_hash};
+use self::order::Task;
 use self::run::Product;
 pub use self::run::run_recipe;
 use crate::check::on_threads;
-use crate::config::values::{is_under, tidy};
+use crate::config::values::tidy;
 use crate::config::{Job, Shelf};
 use crate::disk::{self, Disk};
-use crate::error::{Error, Mistake};
+use crate::error::Error;
 use crate::examine::Examiner;
 use crate::lock::{self, Lock, Locked};
 use crate::{Project, walk};
@@ -42,34 +45,16 @@ fn beside(job: &Job, name: &str) -> String {
     tidy(&format!("{}/../{name}", job.output))
 }
 
-/// The jobs that the paths name by output or input, and those that make their inputs.
-fn chosen<'a>(project: &'a Project, paths: &[PathBuf]) -> Result<Vec<&'a Job>, Error> {
-    let named = paths.iter().map(|path| project.locate(path)).collect::<Result<Vec<_>, _>>()?;
-    let mut chosen: Vec<&Job> = Vec::new();
-    for job in project.config.jobs.iter().rev() {
-        let is_named = named.is_empty()
-            || named.iter().any(|path| job.inputs.iter().chain([&job.output]).any(|own| is_under(own, path)));
-        if is_named || chosen.iter().any(|later| later.needs(&job.output)) {
-            chosen.push(job);
-        }
-    }
-    if chosen.is_empty() {
-        let what = if named.is_empty() {
-            "the config has no [[build]] step".into()
-        } else {
-            format!("no build step makes or reads {}", named.join(", "))
-        };
-        return Err(Mistake::new(what).into());
-    }
-    chosen.reverse();
-    Ok(chosen)
-}
-
 fn is_current(examiner: &Examiner, disk: &Disk, job: &Job, locked: Option<&Locked>) -> bool {
+    // A model's hash also covers a picture that the step did not write.
+    let is_same_model = |locked: &Locked| {
+        examiner.load(&job.output, disk.open(&job.output)).whole_hash().is_ok_and(|hash| hash == locked.blake3)
+    };
     locked.is_some_and(|locked| {
         locked.step.is_some()
             && locked.step == step_hash(examiner, disk, job).ok()
             && locked.wrote.iter().all(|(name, hash)| file_hash(disk, &beside(job, name)).as_ref() == Ok(hash))
+            && (!walk::is_model(&job.output) || is_same_model(locked))
     })
 }
 
@@ -79,19 +64,27 @@ pub fn build(
     options: &BuildOptions,
     on_event: &(dyn Fn(&str, BuildEvent) + Sync),
 ) -> Result<(), Error> {
-    let jobs = chosen(project, &options.paths)?;
+    let named = options.paths.iter().map(|path| project.locate(path)).collect::<Result<Vec<_>, _>>()?;
+    if project.config.jobs.is_empty() {
+        return Err(Error::new("the config has no [[build]] step"));
+    }
     let _turn = disk::take_turn(&project.root)?;
     let mut lock = Lock::read(&project.disk(), &project.config.lock)?;
-    let mut failed: Vec<&Job> = Vec::new();
-    // The outputs that this run has yet to make again, whose old side files bind nobody.
-    let mut pending: BTreeSet<&str> = jobs.iter().filter(|_| options.force).map(|job| job.output.as_str()).collect();
     on_threads(options.jobs, || {
-        for wave in jobs.chunk_by(|a, b| a.wave == b.wave) {
+        let mut jobs = order::chosen(project, &lock, &named)?;
+        let mut failed: Vec<Task> = Vec::new();
+        // The outputs that this run has yet to make again, whose old side files bind nobody.
+        let mut pending: BTreeSet<&str> =
+            jobs.iter().filter(|_| options.force).map(|job| job.output.as_str()).collect();
+        while !jobs.is_empty() {
             let disk = project.disk();
             let examiner = Examiner::new(&project.config, &disk);
-            let make = |job: &&Job| {
-                if let Some(need) = failed.iter().find(|need| job.needs(&need.output)) {
-                    return Err(format!("its input {} was not built", need.output));
+            let wave;
+            (wave, jobs) = order::next_wave(Task::all(project, &disk, &lock, &jobs));
+            let make = |task: &Task| {
+                let job = task.job;
+                if let Some(need) = failed.iter().find_map(|other| task.need_of(other)) {
+                    return Err(format!("its input {need} was not built"));
                 }
                 if !options.force && is_current(&examiner, &disk, job, lock.entries.get(&job.output)) {
                     return Ok(None);
@@ -105,10 +98,11 @@ pub fn build(
                 wave.iter()
                     .zip(&made)
                     .filter(|(_, made)| !matches!(made, Ok(None)))
-                    .map(|(job, _)| job.output.as_str()),
+                    .map(|(task, _)| task.job.output.as_str()),
             );
             let mut has_built = false;
-            for (job, made) in wave.iter().zip(made) {
+            for (task, made) in wave.into_iter().zip(made) {
+                let job = task.job;
                 let event = match made {
                     Ok(None) => Ok(BuildEvent::UpToDate),
                     Ok(Some((locked, product))) => check_side_files(&examiner, &disk, job, &locked, &lock, &pending)
@@ -121,7 +115,7 @@ pub fn build(
                         }),
                     Err(cause) => Err(cause),
                 };
-                failed.extend(event.is_err().then_some(job));
+                failed.extend(event.is_err().then_some(task));
                 on_event(&job.output, event.unwrap_or_else(BuildEvent::Failed));
             }
             if has_built {

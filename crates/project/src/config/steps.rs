@@ -45,7 +45,7 @@ pub(crate) struct Job {
     pub(crate) output: String,
     pub(crate) inputs: Vec<String>,
     /// The host that the output's class gives it.
-    pub(super) host: Option<String>,
+    pub(crate) host: Option<String>,
     pub(crate) value: Option<f64>,
     pub(crate) work: Work,
     /// All that the output depends on, apart from its inputs.
