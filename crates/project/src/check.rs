@@ -81,8 +81,8 @@ pub(crate) fn run(
     let outputs: BTreeSet<&str> = reported.iter().map(|&index| inventory.entries[index].path.as_str()).collect();
     let is_other_output = |path: &str| {
         let is_reached = reached.as_ref().is_none_or(|reached| reached.contains(path));
-        let has_no_entry = !crate::walk::is_model(path) || !disk.exists(path);
-        is_ours(0) && has_no_entry && inventory.is_named(path) && is_reached
+        let has_no_entry = || !crate::walk::is_model(path) || !disk.exists(path);
+        is_ours(0) && inventory.is_named(path) && is_reached && has_no_entry()
     };
     let jobs: Vec<_> = project
         .config

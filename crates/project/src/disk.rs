@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use model::{File, FileError, Resolver};
+use model::{File, FileError, Limits, Resolver};
 
 use crate::Error;
 use crate::config::Shelf;
@@ -55,6 +55,11 @@ impl Disk {
     /// For a path that the walk has found to be a plain file.
     pub(crate) fn open_walked(&self, path: &str) -> Result<File, FileError> {
         read_up_to(&self.root.join(path), self.largest).map(|bytes| File::new(path, bytes))
+    }
+
+    /// The buffers and pictures that a model names. One that cannot be opened names none.
+    pub(crate) fn files_named_by(&self, model: &str, limits: &Limits) -> Vec<String> {
+        self.open(model).map(|file| model::named_files(&file, limits)).unwrap_or_default()
     }
 
     /// Whether git ignores a path, but not the whole of a folder that it is in.

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use model::Resolver;
 use rayon::prelude::*;
 use stages::{Finding, determinism, ingest};
 
@@ -122,16 +121,12 @@ impl Inventory {
             .collect();
         files.extend(known.iter().filter(|path| may_differ(path)).map(|path| path.to_string()));
         if files.iter().any(|path| !walk::is_model(path)) {
-            let users: Vec<&String> = known
-                .into_iter()
-                .filter(|path| walk::is_model(path) && !path.starts_with("../") && !files.contains(*path))
-                .collect();
+            let users: Vec<&String> =
+                known.into_iter().filter(|path| walk::is_model_in_root(path) && !files.contains(*path)).collect();
             let lowered: BTreeSet<String> = files.iter().map(|path| path.to_lowercase()).collect();
             let uses = |path: &&String| {
-                let named = disk.open(path).map(|file| model::named_files(&file, &project.config.reading.limits));
-                named.is_ok_and(|named| {
-                    named.iter().any(|path| lowered.contains(&path.to_lowercase()) || may_differ(path))
-                })
+                let named = disk.files_named_by(path, &project.config.reading.limits);
+                named.iter().any(|path| lowered.contains(&path.to_lowercase()) || may_differ(path))
             };
             let users: Vec<String> = users.into_par_iter().filter(uses).cloned().collect();
             files.extend(users);

@@ -21,6 +21,11 @@ pub(crate) fn is_model(path: &str) -> bool {
     matches!(extension(path).as_str(), "glb" | "gltf")
 }
 
+/// A build's input may lie above the root, where nothing is read as a model.
+pub(crate) fn is_model_in_root(path: &str) -> bool {
+    is_model(path) && !path.starts_with("../")
+}
+
 fn is_foreign_model(path: &str) -> bool {
     matches!(extension(path).as_str(), "fbx" | "obj" | "dae" | "usd" | "usda" | "usdc" | "usdz")
 }

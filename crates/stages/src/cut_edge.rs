@@ -54,13 +54,11 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
     // A coarser level of a material lies on the same triangles.
     let mut stands_for: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
     for &worn in uses.keys() {
-        let levels = model.materials[worn].coarser.iter().copied().chain([worn]);
-        levels.for_each(|index| _ = stands_for.entry(index).or_default().insert(worn));
+        model.material_levels(worn).for_each(|index| _ = stands_for.entry(index).or_default().insert(worn));
     }
     let mut result = Ok(());
-    for (index, worn) in stands_for.into_iter().filter(|(index, _)| model.materials[*index].alpha != Alpha::Opaque) {
-        let uses: Vec<_> = worn.iter().flat_map(|worn| &uses[worn]).copied().collect();
-        match check_material(subject, index, &uses) {
+    for (index, worn) in stands_for {
+        match check_material(subject, index, worn.iter().flat_map(|worn| &uses[worn]).copied()) {
             Ok(finding) => findings.extend(
                 finding.map(|finding| finding.set_by("cut_edge.policy").at_pointer(format!("/materials/{index}"))),
             ),
@@ -70,7 +68,11 @@ pub(crate) fn check(subject: &Subject, findings: &mut Vec<Finding>) -> Result<()
     result
 }
 
-fn check_material(subject: &Subject, index: usize, uses: &[(&Part, &Primitive)]) -> Result<Option<Finding>, Unknown> {
+fn check_material<'a>(
+    subject: &Subject,
+    index: usize,
+    uses: impl Iterator<Item = (&'a Part, &'a Primitive)>,
+) -> Result<Option<Finding>, Unknown> {
     let (model, material) = (subject.model, &subject.model.materials[index]);
     let cutoff = match material.alpha {
         Alpha::Opaque => return Ok(None),
@@ -94,7 +96,7 @@ fn check_material(subject: &Subject, index: usize, uses: &[(&Part, &Primitive)])
     let pixels = pixels(picture)?;
     let holes = Holes::new(pixels, cutoff, binding);
     let mut cut: Vec<(usize, Triangle)> = Vec::new();
-    for (part, primitive) in uses.iter().filter(|_| !holes.in_any_row.is_empty()) {
+    for (part, primitive) in uses.filter(|_| !holes.in_any_row.is_empty()) {
         let set = format!("TEXCOORD_{}", binding.uv_set);
         let uvs = model.attribute(primitive, &set);
         if uvs.is_none() && primitive.accessor(&set).is_some() {

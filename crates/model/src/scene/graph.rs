@@ -46,28 +46,21 @@ impl Graph {
         let listed = listed_in_scene(root, nodes.len())?;
         let (mut order, mut repeated) = (Vec::with_capacity(nodes.len()), 0);
         while let Some(node) = stack.pop() {
-            let mut shown = leaders(node).filter(|&leader| nodes[leader].in_scene);
-            let first_shown = shown.next();
-            let leader = first_shown.or(leaders(node).next());
-            let parent = tree.parents[node].or(leader.and_then(|leader| nodes[leader].parent));
+            let shown = || leaders(node).map(|leader| &nodes[leader]).filter(|leader| leader.in_scene);
+            let leader = shown().next().or(leaders(node).next().map(|leader| &nodes[leader]));
+            let parent = tree.parents[node].or(leader.and_then(|leader| leader.parent));
             let depth = parent.map_or(1, |parent| nodes[parent].depth + 1);
             within(depth as u64, limits.node_depth, "node_depth", "nested nodes")?;
-            let above = |parent: Option<usize>| parent.map_or(DMat4::IDENTITY, |parent| nodes[parent].world);
-            let frames = |leader: usize| {
-                let step = if tree.parents[node].is_some() { nodes[leader].local } else { DMat4::IDENTITY };
-                nodes[leader].other_frames.iter().map(move |frame| *frame * step)
-            };
-            let others = shown.flat_map(|leader| frames(leader).chain([above(nodes[leader].parent)]));
             let mut other_frames = Vec::new();
-            for frame in first_shown.into_iter().flat_map(frames).chain(others) {
+            for frame in other_frames_of(&nodes, shown(), tree.parents[node].is_some()) {
                 repeated += 1;
                 within(repeated, limits.placed_meshes, "placed_meshes", "placings of shared MSFT_lod levels")?;
                 other_frames.push(frame);
             }
-            let world = above(parent) * nodes[node].local;
+            let (above, in_scene) = (world_of(&nodes, parent), listed[node] || shown().next().is_some());
             let own = &mut nodes[node];
-            (own.parent, own.depth, own.world, own.other_frames) = (parent, depth, world, other_frames);
-            own.in_scene = listed[node] || first_shown.is_some();
+            (own.parent, own.depth, own.in_scene, own.world) = (parent, depth, in_scene, above * own.local);
+            own.other_frames = other_frames;
             order.push(node);
             for &follower in &followers[node] {
                 awaited[follower] -= 1;
@@ -83,6 +76,23 @@ impl Graph {
         };
         Ok(Self { lods: (0..nodes.len()).map(lod).collect(), nodes, order })
     }
+}
+
+fn world_of(nodes: &[Node], parent: Option<usize>) -> DMat4 {
+    parent.map_or(DMat4::IDENTITY, |parent| nodes[parent].world)
+}
+
+/// A child repeats wherever its parent does. A level also stands beside each of its leaders after the first.
+fn other_frames_of<'a>(
+    nodes: &'a [Node],
+    leaders: impl Iterator<Item = &'a Node>,
+    is_child: bool,
+) -> impl Iterator<Item = DMat4> {
+    leaders.enumerate().flat_map(move |(turn, leader)| {
+        let step = if is_child { leader.local } else { DMat4::IDENTITY };
+        let beside = (turn > 0).then(|| world_of(nodes, leader.parent));
+        leader.other_frames.iter().map(move |frame| *frame * step).chain(beside)
+    })
 }
 
 fn listed_in_scene(root: &Value, count: usize) -> Result<Vec<bool>, Problem> {

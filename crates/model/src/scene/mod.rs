@@ -174,14 +174,19 @@ impl Model {
         primitive.material.map(|index| &self.materials[index])
     }
 
-    /// Those on drawn geometry, with their coarser levels. `None` is the default material.
+    /// A material and its coarser levels.
+    pub fn material_levels(&self, material: usize) -> impl Iterator<Item = usize> {
+        std::iter::once(material).chain(self.materials[material].coarser.iter().copied())
+    }
+
+    /// Those on drawn geometry, at any level. `None` is the default material.
     pub fn drawn_materials(&self) -> BTreeSet<Option<usize>> {
-        let mut worn: BTreeSet<Option<usize>> =
-            self.drawn().flat_map(|part| part.primitives.iter()).map(|primitive| primitive.material).collect();
-        let coarser: Vec<usize> =
-            worn.iter().flatten().flat_map(|&index| self.materials[index].coarser.clone()).collect();
-        worn.extend(coarser.into_iter().map(Some));
-        worn
+        let mut seen = BTreeSet::new();
+        let meshes = self.drawn().filter(|part| seen.insert(self.nodes[part.node].mesh));
+        let worn: BTreeSet<Option<usize>> =
+            meshes.flat_map(|part| part.primitives.iter()).map(|primitive| primitive.material).collect();
+        let levels = worn.iter().flatten().flat_map(|&index| self.material_levels(index));
+        levels.map(Some).chain(worn.iter().copied()).collect()
     }
 
     /// A node's own name. Packers move meshes onto unnamed children, so those go by the nearest name above them.

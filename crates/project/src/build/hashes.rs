@@ -58,8 +58,8 @@ pub(crate) fn step_hash(examiner: &Examiner, disk: &Disk, job: &Job) -> Result<S
                 && (path.contains("__pycache__/") || disk.is_ignored_within(input, path))
         };
         for path in disk.files(input).into_iter().filter(|path| !is_local(path)) {
-            let model_hash = (walk::is_model(&path) && !path.starts_with("../"))
-                .then(|| examiner.shared(&path).whole_hash().ok().map(String::from));
+            let model_hash =
+                walk::is_model_in_root(&path).then(|| examiner.shared(&path).whole_hash().ok().map(String::from));
             let hash = model_hash.flatten().map_or_else(|| file_hash(disk, &path), Ok)?;
             hasher.update(format!("\0{path}\0{hash}").as_bytes());
         }

@@ -1,6 +1,5 @@
 //! Which jobs a build runs, and when. The config gives most of the order, and the files give the rest.
 
-use model::Resolver;
 use rayon::prelude::*;
 
 use super::beside;
@@ -31,11 +30,10 @@ impl<'a> Task<'a> {
         let task = |&job: &&'a Job| {
             let inputs = job.inputs.iter().flat_map(|input| disk.files(input));
             let files = inputs.chain(job.host.clone()).chain([job.output.clone()]);
-            let models = files.filter(|path| walk::is_model(path) && !path.starts_with("../"));
-            let named = |file| model::named_files(&file, &project.config.reading.limits);
+            let models = files.filter(|path| walk::is_model_in_root(path));
             Self {
                 job,
-                uses: models.filter_map(|path| disk.open(&path).ok()).flat_map(named).collect(),
+                uses: models.flat_map(|path| disk.files_named_by(&path, &project.config.reading.limits)).collect(),
                 writes: written(job, lock),
                 lacks_input: job.inputs.iter().any(|input| !disk.exists(input)),
             }

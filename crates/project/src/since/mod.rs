@@ -199,10 +199,7 @@ impl Base {
 
         let examiner = Examiner::new(&project.config, &self.snapshot);
         let before = |model: &ModelReport| {
-            let named = disk
-                .open(&model.path)
-                .map(|file| model::named_files(&file, &config.reading.limits))
-                .unwrap_or_default();
+            let named = disk.files_named_by(&model.path, &config.reading.limits);
             let has_changed =
                 named.iter().chain([&model.path]).chain(&model.host).any(|path| self.changed.contains(path));
             has_changed.then(|| (model.path.clone(), self.before(&examiner, &model.path)))

@@ -21,10 +21,9 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
     for (mesh, part) in counts::meshes(model) {
         for primitive in part.primitives.iter() {
             let worn = counts::worn_by(&model.json()["meshes"][mesh]["primitives"][primitive.index]);
-            let worn = worn.filter_map(|index| model.materials.get(index));
-            let levels = worn
-                .flat_map(|material| material.coarser.iter().map(|&index| &model.materials[index]).chain([material]));
-            let bindings: Vec<_> = levels.flat_map(|material| &material.bindings).collect();
+            let levels =
+                worn.filter(|&index| index < model.materials.len()).flat_map(|index| model.material_levels(index));
+            let bindings: Vec<_> = levels.flat_map(|index| &model.materials[index].bindings).collect();
             let is_used = |name: &str| match name.split_once('_') {
                 Some(("TEXCOORD", set)) => bindings.iter().any(|binding| set.parse() == Ok(binding.uv_set)),
                 Some(("JOINTS" | "WEIGHTS", _)) => part.is_skinned,
