@@ -15,6 +15,7 @@ mod picture;
 mod read;
 mod scene;
 pub mod spec;
+mod text;
 pub mod write;
 
 pub use document::accessor::Accessor;
@@ -30,3 +31,4 @@ pub use read::{Options, Reading, hash_with_lf, named_files, read};
 pub use scene::names::{NamePattern, Names};
 pub use scene::roles::Role;
 pub use scene::{Attribute, Model, Node, Part, Primitive};
+pub use text::{DecodedText, decode_text};
