@@ -33,7 +33,18 @@ pub enum Fault {
     OutsideProject,
     UnsupportedExtension,
     TooLarge,
+    /// A URI has `\` in it. The file was opened all the same.
+    Backslash,
+    /// Geometry that is not made into triangles, such as NURBS in an FBX.
+    UnreadGeometry,
     Spec(&'static Code),
+}
+
+impl Fault {
+    /// Whether the model, or a file that it needs, could not be read.
+    pub fn is_read_failure(self) -> bool {
+        !matches!(self, Self::Backslash | Self::UnreadGeometry | Self::Spec(_))
+    }
 }
 
 /// One thing that is wrong with a file, with its repeats folded in.

@@ -25,7 +25,7 @@ pub struct Reading {
 impl Reading {
     /// Whether the model and every file that it needs were read, so that `hash` covers all of it.
     pub fn is_whole(&self) -> bool {
-        self.model.is_some() && self.problems.iter().all(|problem| matches!(problem.fault, Fault::Spec(_)))
+        self.model.is_some() && !self.problems.iter().any(|problem| problem.fault.is_read_failure())
     }
 }
 

@@ -56,6 +56,7 @@ fn tree(model: &Model) -> String {
             Role::Drawn => "drawn",
             Role::Solid => "solid",
             Role::DrawnAndSolid => "drawn and solid",
+            Role::NotDrawn => "not drawn",
             Role::Helper => "helper",
         };
         let level = node.level.map(|level| format!("level {level}")).unwrap_or_default();

@@ -62,6 +62,24 @@ static TOO_LARGE: Rule = Rule::error(
         fix: "Split or reduce the model. If it is meant to be this large, raise the limit under [limits].",
     },
 );
+static BACKSLASH: Rule = Rule::warning(
+    "ingest/backslash",
+    Text {
+        checks: "A URI has a backslash between its folders.",
+        why: "Most loaders cannot open it, except on Windows.",
+        configure: "",
+        fix: "Replace each backslash in the URI with `/`, or export as .glb, which packs the file.",
+    },
+);
+static UNREAD_GEOMETRY: Rule = Rule::warning(
+    "ingest/unread-geometry",
+    Text {
+        checks: "An FBX or OBJ holds surfaces that are not polygons, such as NURBS. They are in no measure.",
+        why: "An engine may drop them, or draw triangles that no rule has seen.",
+        configure: "",
+        fix: "Convert the surfaces to polygons, and export again.",
+    },
+);
 static EMPTY: Rule = Rule::error(
     "ingest/empty",
     Text {
@@ -133,6 +151,8 @@ pub(crate) static RULES: &[&Rule] = &[
     &OUTSIDE_PROJECT,
     &UNSUPPORTED_EXTENSION,
     &TOO_LARGE,
+    &BACKSLASH,
+    &UNREAD_GEOMETRY,
     &EMPTY,
     &STRAY_HELPER,
     &crate::strata::BAD_STRATA,
@@ -162,6 +182,8 @@ pub fn finding(problem: &Problem) -> Finding {
         Fault::OutsideProject => &OUTSIDE_PROJECT,
         Fault::UnsupportedExtension => &UNSUPPORTED_EXTENSION,
         Fault::TooLarge => &TOO_LARGE,
+        Fault::Backslash => &BACKSLASH,
+        Fault::UnreadGeometry => &UNREAD_GEOMETRY,
         Fault::Spec(code) => &spec_rule(code),
     };
     Finding { pointer: problem.pointer.clone(), count: problem.count, ..Finding::new(rule, &problem.message) }

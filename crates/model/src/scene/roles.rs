@@ -14,6 +14,8 @@ pub enum Role {
     Drawn,
     Solid,
     DrawnAndSolid,
+    /// Godot's `-noimp`, `-navmesh` and `-occonly`.
+    NotDrawn,
     Helper,
 }
 
