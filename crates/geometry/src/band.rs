@@ -2,24 +2,21 @@
 
 use glam::{DVec3, dvec3};
 
-use crate::{Bounds, Triangle};
+use crate::bounds::Bounds;
+pub use crate::polygon::clip;
+use crate::triangle::Triangle;
 
 /// What only touches a limit, to the precision of an `f32`, is outside it.
 const TOUCH: f64 = 1e-6;
 
-/// The part of a convex polygon where `distance` is not negative.
-pub fn clip(polygon: &[DVec3], distance: impl Fn(DVec3) -> f64) -> Vec<DVec3> {
-    let mut kept = Vec::with_capacity(polygon.len() + 1);
-    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-        let (start, end) = (distance(from), distance(to));
-        if start >= 0.0 {
-            kept.push(from);
-        }
-        if start * end < 0.0 {
-            kept.push(from.lerp(to, start / (start - end)));
-        }
+/// The part of a polygon from `low` to `high` along an axis, if it reaches in there.
+fn slice(polygon: &[DVec3], axis: usize, low: f64, high: f64) -> Option<Vec<DVec3>> {
+    if !polygon.iter().any(|point| point[axis] > low + TOUCH) || !polygon.iter().any(|point| point[axis] < high - TOUCH)
+    {
+        return None;
     }
-    kept
+    let above_low = clip(polygon, |point| point[axis] - low);
+    Some(clip(&above_low, |point| high - point[axis]))
 }
 
 /// Triangles, clipped to a range of heights.
@@ -30,10 +27,7 @@ pub struct Band {
 
 impl Band {
     pub fn new(triangles: impl IntoIterator<Item = Triangle>, low: f64, high: f64) -> Self {
-        let reaches_in =
-            |one: &Triangle| one.iter().any(|p| p.y > low + TOUCH) && one.iter().any(|p| p.y < high - TOUCH);
-        let clipped = |one: Triangle| clip(&clip(&one, |point| point.y - low), |point| high - point.y);
-        Self { polygons: triangles.into_iter().filter(reaches_in).map(clipped).collect() }
+        Self { polygons: triangles.into_iter().filter_map(|triangle| slice(&triangle, 1, low, high)).collect() }
     }
 
     pub fn joined(&self, other: &Self) -> Self {
@@ -42,10 +36,7 @@ impl Band {
 
     /// The bounds of what lies between two values of X.
     pub fn between(&self, left: f64, right: f64) -> Bounds {
-        let reaches_in =
-            |all: &&Vec<DVec3>| all.iter().any(|p| p.x > left + TOUCH) && all.iter().any(|p| p.x < right - TOUCH);
-        let clipped = |polygon: &Vec<DVec3>| clip(&clip(polygon, |point| point.x - left), |point| right - point.x);
-        Bounds::of(self.polygons.iter().filter(reaches_in).flat_map(clipped))
+        Bounds::of(self.polygons.iter().filter_map(|polygon| slice(polygon, 0, left, right)).flatten())
     }
 
     /// The farthest that it stands along +Z, or 0 if it is empty.
@@ -76,13 +67,17 @@ impl Band {
 
 /// A box for each half of a wall's square in which the layer stands out past its host.
 pub fn wall_boxes(host: &Band, layer: &Band, square: f64, height: f64) -> Vec<Bounds> {
-    let half = |side: f64| {
-        // What overhangs the square still counts, for the half that it is nearest to.
-        let depth = |band: &Band| band.between(side.min(0.0) * 1e15, side.max(0.0) * 1e15).max.z;
-        let corners = [DVec3::ZERO, dvec3(side * square / 2.0, height, depth(layer))];
-        (depth(layer) > depth(host).max(0.0) + TOUCH).then(|| Bounds::of(corners))
-    };
-    [-1.0, 1.0].into_iter().filter_map(half).collect()
+    // What overhangs the square still counts, for the half that it is nearest to.
+    const FAR: f64 = 1e15;
+    let mut boxes = Vec::new();
+    for side in [-1.0_f64, 1.0] {
+        let (left, right) = (side.min(0.0) * FAR, side.max(0.0) * FAR);
+        let depth = layer.between(left, right).max.z;
+        if depth > host.between(left, right).max.z.max(0.0) + TOUCH {
+            boxes.push(Bounds::of([DVec3::ZERO, dvec3(side * square / 2.0, height, depth)]));
+        }
+    }
+    boxes
 }
 
 /// A box over each stretch of a doorway that the layer has taken. If it is shut, one across the whole opening.
@@ -92,16 +87,21 @@ pub fn doorway_boxes(host: &Band, layer: &Band, width: (f64, f64), height: f64, 
     for &(left, right) in &openings {
         let mut edge = left;
         for (start, end) in layer.free(left, right).into_iter().chain([(right, right)]) {
-            taken.extend((start > edge + TOUCH).then_some((edge, start)));
+            if start > edge + TOUCH {
+                taken.push((edge, start));
+            }
             edge = end;
         }
     }
     if is_shut && !taken.is_empty() {
         taken = vec![(openings[0].0, openings[openings.len() - 1].1)];
     }
-    let boxed = |(left, right): (f64, f64)| {
-        let within = Some(layer.between(left, right)).filter(|within| !within.is_empty())?;
-        Some(Bounds { min: dvec3(left, 0.0, within.min.z), max: dvec3(right, height, within.max.z) })
-    };
-    taken.into_iter().filter_map(boxed).collect()
+    let mut boxes = Vec::new();
+    for (left, right) in taken {
+        let within = layer.between(left, right);
+        if !within.is_empty() {
+            boxes.push(Bounds { min: dvec3(left, 0.0, within.min.z), max: dvec3(right, height, within.max.z) });
+        }
+    }
+    boxes
 }

@@ -1,4 +1,4 @@
-use glam::DVec3;
+use glam::{BVec3, DVec3};
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +61,21 @@ impl Bounds {
     #[inline]
     pub fn distance_squared(&self, other: &Self) -> f64 {
         (self.min - other.max).max(other.min - self.max).max(DVec3::ZERO).length_squared()
+    }
+
+    /// The twelve edges of the box.
+    pub fn edges(&self) -> Vec<[DVec3; 2]> {
+        let corner =
+            |bits: u32| DVec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min);
+        let mut edges = Vec::new();
+        for from in 0..8 {
+            for step in [1, 2, 4] {
+                if from & step == 0 {
+                    edges.push([corner(from), corner(from | step)]);
+                }
+            }
+        }
+        edges
     }
 
     /// How far along a ray it enters the box, given the reciprocal of its direction.

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::Bounds;
+use crate::bounds::Bounds;
 
 const LEAF_SIZE: usize = 4;
 
@@ -20,6 +20,12 @@ pub(crate) struct Node {
     count: u32,
 }
 
+/// An item while the tree is being built.
+struct Entry {
+    center: [f32; 3],
+    item: u32,
+}
+
 impl Node {
     #[inline]
     pub(crate) fn children(&self) -> Option<[usize; 2]> {
@@ -33,14 +39,15 @@ impl Node {
 
 impl Bvh {
     pub fn new(count: usize, bounds_of: impl Fn(usize) -> Bounds) -> Self {
-        let mut centers: Vec<([f32; 3], u32)> =
-            (0..count).map(|item| (bounds_of(item).center().to_array().map(|x| x as f32), item as u32)).collect();
+        let entry =
+            |item: usize| Entry { center: bounds_of(item).center().to_array().map(|x| x as f32), item: item as u32 };
+        let mut entries: Vec<Entry> = (0..count).map(entry).collect();
         let mut nodes = Vec::with_capacity(count * 2 / 3 + 1);
         if count > 0 {
             nodes.push(Node { bounds: Bounds::EMPTY, first: 0, count: count as u32 });
-            split(&mut nodes, 0, &mut centers, &bounds_of);
+            split(&mut nodes, 0, &mut entries, &bounds_of);
         }
-        Self { nodes, order: centers.iter().map(|(_, item)| *item).collect() }
+        Self { nodes, order: entries.iter().map(|entry| entry.item).collect() }
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -52,13 +59,16 @@ impl Bvh {
         self.order[leaf.slots()].iter().map(|&item| item as usize)
     }
 
-    /// Those of every leaf under a node.
+    /// The items of every leaf under a node.
     pub(crate) fn items_under(&self, node: &Node) -> impl Iterator<Item = usize> + use<'_> {
-        let last_leaf = |side: usize| {
-            let line = std::iter::successors(Some(*node), |node| Some(self.nodes[node.children()?[side]]));
-            line.last().unwrap_or(*node).slots()
-        };
-        self.order[last_leaf(0).start..last_leaf(1).end].iter().map(|&item| item as usize)
+        let (mut first, mut last) = (node, node);
+        while let Some([left, _]) = first.children() {
+            first = &self.nodes[left];
+        }
+        while let Some([_, right]) = last.children() {
+            last = &self.nodes[right];
+        }
+        self.order[first.slots().start..last.slots().end].iter().map(|&item| item as usize)
     }
 
     /// Whether `found` holds for an item in a leaf that overlaps `region`. Stops at the first.
@@ -68,11 +78,13 @@ impl Bvh {
 
     fn any_under(&self, index: usize, region: &Bounds, found: &mut impl FnMut(usize) -> bool) -> bool {
         let node = &self.nodes[index];
-        node.bounds.overlaps(region)
-            && match node.children() {
-                Some(children) => children.into_iter().any(|child| self.any_under(child, region, found)),
-                None => self.items(node).any(found),
-            }
+        if !node.bounds.overlaps(region) {
+            return false;
+        }
+        match node.children() {
+            Some([left, right]) => self.any_under(left, region, found) || self.any_under(right, region, found),
+            None => self.items(node).any(found),
+        }
     }
 
     /// Visits each item in a leaf that overlaps `region`.
@@ -83,7 +95,8 @@ impl Bvh {
         });
     }
 
-    /// Branch and bound: `visit` is given the least cost so far, and returns it, lowered if its item is better.
+    /// Finds the cheapest item under `limit`, by branch and bound. `least` gives the least that anything in a box can
+    /// cost. `visit` is given an item and the best cost so far, and returns the new best.
     pub fn search(&self, limit: f64, least: impl Fn(&Bounds) -> f64, mut visit: impl FnMut(usize, f64) -> f64) {
         if self.nodes.first().is_some_and(|root| least(&root.bounds) < limit) {
             self.search_under(0, limit, &least, &mut visit);
@@ -111,23 +124,17 @@ impl Bvh {
     }
 }
 
-fn split(nodes: &mut Vec<Node>, index: usize, items: &mut [([f32; 3], u32)], bounds_of: &impl Fn(usize) -> Bounds) {
+fn split(nodes: &mut Vec<Node>, index: usize, items: &mut [Entry], bounds_of: &impl Fn(usize) -> Bounds) {
     if items.len() <= LEAF_SIZE {
         // A leaf's order is then the same whichever way the standard library partitions.
-        items.sort_unstable_by_key(|item| item.1);
-        nodes[index].bounds = Bounds::around(items.iter().map(|item| bounds_of(item.1 as usize)));
+        items.sort_unstable_by_key(|entry| entry.item);
+        nodes[index].bounds = Bounds::around(items.iter().map(|entry| bounds_of(entry.item as usize)));
         return;
     }
-    let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
-    for (center, _) in items.iter() {
-        for axis in 0..3 {
-            low[axis] = if center[axis] < low[axis] { center[axis] } else { low[axis] };
-            high[axis] = if center[axis] > high[axis] { center[axis] } else { high[axis] };
-        }
-    }
-    let axis = (0..3).max_by(|&a, &b| (high[a] - low[a]).total_cmp(&(high[b] - low[b]))).unwrap_or(0);
+    let axis = widest_axis(items);
     let half = (items.len() / 2).next_multiple_of(LEAF_SIZE);
-    items.select_nth_unstable_by_key(half, |(center, item)| u64::from(ordered(center[axis])) << 32 | u64::from(*item));
+    items
+        .select_nth_unstable_by_key(half, |entry| u64::from(ordered(entry.center[axis])) << 32 | u64::from(entry.item));
 
     let (first, left) = (nodes[index].first, nodes.len());
     nodes.push(Node { bounds: Bounds::EMPTY, first, count: half as u32 });
@@ -136,6 +143,18 @@ fn split(nodes: &mut Vec<Node>, index: usize, items: &mut [([f32; 3], u32)], bou
     split(nodes, left, left_items, bounds_of);
     split(nodes, left + 1, right_items, bounds_of);
     nodes[index] = Node { bounds: nodes[left].bounds.union(&nodes[left + 1].bounds), first: left as u32, count: 0 };
+}
+
+fn widest_axis(entries: &[Entry]) -> usize {
+    let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+    for Entry { center, .. } in entries {
+        // `f32::min` and `f32::max` are slower, since they handle NaN.
+        for axis in 0..3 {
+            low[axis] = if center[axis] < low[axis] { center[axis] } else { low[axis] };
+            high[axis] = if center[axis] > high[axis] { center[axis] } else { high[axis] };
+        }
+    }
+    (0..3).max_by(|&a, &b| (high[a] - low[a]).total_cmp(&(high[b] - low[b]))).unwrap_or(0)
 }
 
 /// An integer that sorts as the float does.

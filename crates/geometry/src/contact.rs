@@ -4,7 +4,10 @@ use std::sync::OnceLock;
 
 use glam::DVec3;
 
-use crate::{Bounds, Bvh, Gap, Piece, Surface};
+use crate::bounds::Bounds;
+use crate::bvh::Bvh;
+use crate::piece::Piece;
+use crate::surface::{Gap, Surface};
 
 /// The pieces of one model, indexed in space.
 #[derive(Debug)]
@@ -39,18 +42,23 @@ impl Assembly {
     /// The innermost piece round a point decides: a pillar in a room is solid, and the hollow of a thick shell is
     /// not. Where no one piece closes round the point, the pieces may still do so together.
     pub fn encloses(&self, point: DVec3) -> bool {
-        let mut innermost: Option<(f64, f64)> = None;
+        let mut least_volume = f64::INFINITY;
+        let mut innermost_winding = None;
         self.bvh.each_near(&Bounds::point(point), |index| {
             let piece = &self.pieces[index];
-            let size = piece.bounds().size().element_product();
-            if piece.bounds().contains(point) && innermost.is_none_or(|(least, _)| size < least) {
+            let volume = piece.bounds().size().element_product();
+            if piece.bounds().contains(point) && volume < least_volume {
                 let winding = piece.surface().winding(point);
                 if winding.abs() > 0.5 {
-                    innermost = Some((size, winding));
+                    least_volume = volume;
+                    innermost_winding = Some(winding);
                 }
             }
         });
-        innermost.map_or_else(|| self.surface().encloses(point), |(_, winding)| winding > 0.0)
+        match innermost_winding {
+            Some(winding) => winding > 0.0,
+            None => self.surface().encloses(point),
+        }
     }
 
     /// Whether one of these pieces lies inside another of them.
@@ -95,15 +103,24 @@ pub struct Selection<'a> {
 }
 
 impl Selection<'_> {
+    /// Whether a piece lies inside one of these.
+    pub fn any_encloses(&self, piece: &Piece) -> bool {
+        self.bvh.any_near(piece.bounds(), |index| piece.lies_inside(self.pieces[index]))
+    }
+
     /// The shortest way from a piece to any of these, if it is less than `limit`.
     pub fn nearest(&self, piece: &Piece, limit: f64) -> Option<Gap> {
         let mut nearest = None;
         let apart = |bounds: &Bounds| bounds.distance_squared(piece.bounds()).sqrt();
         self.bvh.search(limit, apart, |index, best| {
             let other = self.pieces[index];
-            let gap = (apart(other.bounds()) < best).then(|| piece.surface().gap_to(other.surface(), best)).flatten();
-            nearest = gap.or(nearest);
-            gap.map_or(best, |gap| gap.length())
+            if apart(other.bounds()) < best
+                && let Some(gap) = piece.surface().gap_to(other.surface(), best)
+            {
+                nearest = Some(gap);
+                return gap.length();
+            }
+            best
         });
         nearest
     }
@@ -113,7 +130,9 @@ impl Selection<'_> {
 struct Flood<'a> {
     assembly: &'a Assembly,
     gap: f64,
+    /// For each piece.
     reached: Vec<bool>,
+    /// For each node of the BVH, whether every piece under it has been reached.
     spent: Vec<bool>,
 }
 
@@ -128,7 +147,9 @@ impl<'a> Flood<'a> {
     }
 
     fn spread(&mut self, mut queue: Vec<usize>) -> Vec<usize> {
-        queue.iter().for_each(|&seed| self.reached[seed] = true);
+        for &seed in &queue {
+            self.reached[seed] = true;
+        }
         let mut next = 0;
         while let Some(&from) = queue.get(next) {
             let piece = &self.assembly.pieces[from];
@@ -145,7 +166,9 @@ impl<'a> Flood<'a> {
             return;
         }
         if let Some(children) = node.children() {
-            children.iter().for_each(|&child| self.collect(child, from, region, queue));
+            for child in children {
+                self.collect(child, from, region, queue);
+            }
             self.spent[index] = children.iter().all(|&child| self.spent[child]);
             return;
         }

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 
-use crate::Mesh;
+use crate::mesh::Mesh;
+use crate::shapes::CUBE_FACES;
 
 pub type Node = [i32; 3];
 
-/// The corners of each face of a cube, anticlockwise from outside. A corner's bits are its X, Y and Z.
-const FACES: [[usize; 4]; 6] = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+/// A cube's edge that the surface crosses, as its inner and its outer corner.
+type Crossed = (usize, usize);
 
 fn corner(cube: Node, bits: usize, sign: i32) -> Node {
     std::array::from_fn(|axis| cube[axis] + sign * (bits >> axis & 1) as i32)
@@ -25,29 +26,38 @@ pub fn march(inside: &BTreeSet<Node>, crossing: impl Fn(Node, Node) -> DVec3) ->
     let (mut mesh, mut vertices) = (Mesh::default(), BTreeMap::new());
     for cube in cubes {
         let nodes: [Node; 8] = std::array::from_fn(|bits| corner(cube, bits, 1));
-        let is_inside = nodes.map(|node| inside.contains(&node));
-        // From each crossed edge, as its inner and outer corner, to the next one of its loop.
-        let mut next = BTreeMap::new();
-        for face in FACES {
-            let at = |step: usize| face[step % 4];
-            for entry in (0..4).filter(|&step| !is_inside[at(step)] && is_inside[at(step + 1)]) {
-                let exit = (entry + 2..entry + 4).find(|&step| !is_inside[at(step)]).unwrap_or(entry + 4);
-                next.insert((at(entry + 1), at(entry)), (at(exit - 1), at(exit)));
-            }
-        }
+        let mut next = links(nodes.map(|node| inside.contains(&node)));
         while let Some((&first, _)) = next.first_key_value() {
-            let edges = std::iter::successors(Some(first), |edge| next.remove(edge).filter(|&edge| edge != first));
-            let vertex = |(inner, outer): (usize, usize)| {
-                *vertices.entry((nodes[inner], nodes[outer])).or_insert_with(|| {
-                    mesh.positions.push(crossing(nodes[inner], nodes[outer]));
+            let mut ring: Vec<u32> = Vec::new();
+            let mut edge = first;
+            while let Some(following) = next.remove(&edge) {
+                let (inner, outer) = (nodes[edge.0], nodes[edge.1]);
+                let vertex = vertices.entry((inner, outer)).or_insert_with(|| {
+                    mesh.positions.push(crossing(inner, outer));
                     mesh.positions.len() as u32 - 1
-                })
-            };
-            let ring: Vec<u32> = edges.map(vertex).collect();
+                });
+                ring.push(*vertex);
+                edge = following;
+            }
             mesh.triangles.extend(ring[1..].windows(2).map(|pair| [ring[0], pair[0], pair[1]]));
         }
     }
     mesh
+}
+
+/// From each crossed edge of a cube to the next one of its loop.
+fn links(is_inside: [bool; 8]) -> BTreeMap<Crossed, Crossed> {
+    let mut next = BTreeMap::new();
+    for face in CUBE_FACES {
+        let at = |step: usize| face[step % 4] as usize;
+        for entry in 0..4 {
+            if !is_inside[at(entry)] && is_inside[at(entry + 1)] {
+                let exit = (entry + 2..entry + 4).find(|&step| !is_inside[at(step)]).unwrap_or(entry + 4);
+                next.insert((at(entry + 1), at(entry)), (at(exit - 1), at(exit)));
+            }
+        }
+    }
+    next
 }
 
 #[cfg(test)]
@@ -55,8 +65,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::Surface;
     use crate::edges::Edges;
+    use crate::surface::Surface;
 
     fn place(node: Node) -> DVec3 {
         node.map(f64::from).into()

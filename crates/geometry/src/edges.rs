@@ -1,6 +1,8 @@
 //! How the triangles of a mesh meet along their edges, once vertices at one position count as one.
 
-use crate::{DisjointSets, Mesh, triangle};
+use crate::mesh::Mesh;
+use crate::sets::DisjointSets;
+use crate::triangle;
 
 /// One triangle's use of an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,25 +44,44 @@ impl Edges {
         self.sides.chunk_by(|a, b| a.ends == b.ends)
     }
 
-    /// The fewest triangles to turn over so that neighbours agree. A one-sided patch gives those along its seams.
+    /// The edges that exactly two triangles use.
+    pub fn manifold(&self) -> impl Iterator<Item = &[Side; 2]> {
+        self.iter().filter_map(|sides| sides.try_into().ok())
+    }
+
+    /// The edges along which more triangles run one way than the other. A closed surface has none.
+    pub fn unbalanced(&self) -> impl Iterator<Item = &[Side]> {
+        self.iter().filter(|sides| 2 * sides.iter().filter(|side| side.is_forward).count() != sides.len())
+    }
+
+    /// The fewest triangles to turn over so that neighbours agree, ascending. A patch that can never agree, such as a
+    /// Möbius strip, gives the triangles along its seams.
     pub fn flipped_triangles(&self) -> Vec<u32> {
-        // Set 2n is triangle n as it is, and 2n + 1 is the same turned over.
+        // Item 2n is triangle n as it is, and 2n + 1 is the same turned over. A set holds items that agree.
         let mut sets = DisjointSets::new(self.triangles * 2);
-        let pairs = || self.iter().filter_map(|sides| <&[Side; 2]>::try_from(sides).ok());
-        for [a, b] in pairs() {
+        for [a, b] in self.manifold() {
             let disagree = u32::from(a.is_forward == b.is_forward);
             sets.join(2 * a.triangle, 2 * b.triangle + disagree);
             sets.join(2 * a.triangle + 1, 2 * b.triangle + 1 - disagree);
         }
-        let roots: Vec<usize> = (0..self.triangles as u32 * 2).map(|item| sets.root(item) as usize).collect();
-        let mut votes = vec![0_u32; roots.len()];
-        roots.iter().step_by(2).for_each(|&root| votes[root] += 1);
-        let sides_of =
-            |triangle: u32| [0, 1].map(|turned| roots[2 * triangle as usize + turned]).map(|root| (votes[root], root));
-        let outvoted = (0..self.triangles as u32).filter(|&triangle| sides_of(triangle)[0] < sides_of(triangle)[1]);
-        let seams =
-            pairs().filter(|[a, b]| a.is_forward == b.is_forward && sides_of(a.triangle)[0] == sides_of(a.triangle)[1]);
-        let mut flipped: Vec<u32> = outvoted.chain(seams.map(|[a, _]| a.triangle)).collect();
+        let mut votes = vec![0_u32; self.triangles * 2];
+        for triangle in 0..self.triangles as u32 {
+            votes[sets.root(2 * triangle) as usize] += 1;
+        }
+        let mut flipped = Vec::new();
+        for triangle in 0..self.triangles as u32 {
+            let (kept, turned) = (sets.root(2 * triangle), sets.root(2 * triangle + 1));
+            // The set's number breaks a tie.
+            if (votes[kept as usize], kept) < (votes[turned as usize], turned) {
+                flipped.push(triangle);
+            }
+        }
+        for [a, b] in self.manifold() {
+            let never_agrees = sets.root(2 * a.triangle) == sets.root(2 * a.triangle + 1);
+            if never_agrees && a.is_forward == b.is_forward {
+                flipped.push(a.triangle);
+            }
+        }
         flipped.sort_unstable();
         flipped.dedup();
         flipped

@@ -3,7 +3,9 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use glam::{DMat4, DVec3};
 
-use crate::{Bounds, Triangle};
+use crate::bounds::Bounds;
+use crate::sets::DisjointSets;
+use crate::triangle::Triangle;
 
 /// Indexed triangles. Every index is in range.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +15,12 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// A mesh in which no two triangles share a vertex.
+    pub fn from_triangles(triangles: &[Triangle]) -> Self {
+        let corners = (0..triangles.len() as u32).map(|index| [3 * index, 3 * index + 1, 3 * index + 2]);
+        Self { positions: triangles.as_flattened().to_vec(), triangles: corners.collect() }
+    }
+
     #[inline]
     pub fn triangle(&self, index: usize) -> Triangle {
         self.triangles[index].map(|vertex| self.positions[vertex as usize])
@@ -34,83 +42,49 @@ impl Mesh {
 
     /// Moves the mesh. Its faces keep facing out, also through a mirror.
     pub fn transformed(mut self, matrix: &DMat4) -> Self {
-        self.positions.iter_mut().for_each(|position| *position = matrix.transform_point3(*position));
+        for position in &mut self.positions {
+            *position = matrix.transform_point3(*position);
+        }
         if matrix.determinant() < 0.0 { self.flipped() } else { self }
     }
 
     pub fn flipped(mut self) -> Self {
-        self.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+        for corners in &mut self.triangles {
+            corners.swap(1, 2);
+        }
         self
     }
 
     /// For each vertex, the first one at exactly its position.
     pub fn weld(&self) -> Vec<u32> {
         // An open table of indices is far smaller than a map keyed by position, and so is quicker.
-        let (hasher, mask) = (RandomState::default(), (2 * self.positions.len()).next_power_of_two() - 1);
-        let mut table = vec![u32::MAX; mask + 1];
-        let first = |(index, position): (usize, &DVec3)| {
+        const FREE: u32 = u32::MAX;
+        let hasher = RandomState::default();
+        let mask = (2 * self.positions.len()).next_power_of_two() - 1;
+        let mut table = vec![FREE; mask + 1];
+        let mut firsts = Vec::with_capacity(self.positions.len());
+        for (index, position) in self.positions.iter().enumerate() {
             // Adding zero turns -0 into +0.
             let [x, y, z] = (*position + 0.0).to_array().map(f64::to_bits);
             let mut slot = hasher.hash_one((x, y, z)) as usize & mask;
-            while self.positions.get(table[slot] as usize).is_some_and(|other| other != position) {
+            while table[slot] != FREE && self.positions[table[slot] as usize] != *position {
                 slot = (slot + 1) & mask;
             }
-            table[slot] = table[slot].min(index as u32);
-            table[slot]
-        };
-        self.positions.iter().enumerate().map(first).collect()
+            if table[slot] == FREE {
+                table[slot] = index as u32;
+            }
+            firsts.push(table[slot]);
+        }
+        firsts
     }
 
     /// The triangles, grouped by being joined through shared positions, in order of first appearance.
     pub fn connected_triangles(&self) -> Vec<Vec<u32>> {
-        let mut sets = DisjointSets { parents: self.weld() };
+        let mut sets = DisjointSets::with_parents(self.weld());
         for &[a, b, c] in &self.triangles {
             sets.join(a, b);
             sets.join(a, c);
         }
         sets.group(self.triangles.iter().map(|corners| corners[0]))
-    }
-}
-
-/// Union-find over the numbers below a count.
-#[derive(Debug)]
-pub struct DisjointSets {
-    parents: Vec<u32>,
-}
-
-impl DisjointSets {
-    pub fn new(count: usize) -> Self {
-        Self { parents: (0..count as u32).collect() }
-    }
-
-    #[inline]
-    pub fn root(&mut self, mut item: u32) -> u32 {
-        while self.parents[item as usize] != item {
-            let grandparent = self.parents[self.parents[item as usize] as usize];
-            self.parents[item as usize] = grandparent;
-            item = grandparent;
-        }
-        item
-    }
-
-    #[inline]
-    pub fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.parents[a.max(b) as usize] = a.min(b);
-    }
-
-    /// The positions in `members`, grouped by the set that each is in.
-    pub fn group(&mut self, members: impl Iterator<Item = u32>) -> Vec<Vec<u32>> {
-        let mut group_of = vec![u32::MAX; self.parents.len()];
-        let mut groups: Vec<Vec<u32>> = Vec::new();
-        for (position, member) in members.enumerate() {
-            let group = &mut group_of[self.root(member) as usize];
-            if *group == u32::MAX {
-                *group = groups.len() as u32;
-                groups.push(Vec::new());
-            }
-            groups[*group as usize].push(position as u32);
-        }
-        groups
     }
 }

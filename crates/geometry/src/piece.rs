@@ -3,7 +3,17 @@ use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
-use crate::{Bounds, Mesh, Surface, Triangle, triangle};
+use crate::bounds::Bounds;
+use crate::mesh::Mesh;
+use crate::surface::Surface;
+use crate::triangle::{self, Triangle};
+
+/// A piece this small never repays a BVH.
+const FEW_TRIANGLES: usize = 16;
+/// A larger one is scanned this many times before it gets one.
+const MOST_SCANS: u32 = 12;
+/// Up to this many pairs of triangles are compared one by one.
+const MOST_PAIRS: usize = 2048;
 
 /// The triangles of one mesh that are joined through shared positions.
 #[derive(Debug)]
@@ -13,6 +23,11 @@ pub struct Piece {
     bounds: Bounds,
     surface: OnceLock<Box<Surface>>,
     scans: AtomicU32,
+}
+
+struct Bounded {
+    triangle: Triangle,
+    bounds: Bounds,
 }
 
 impl Piece {
@@ -62,21 +77,24 @@ impl Piece {
             && self.lies(|point| other.surface().encloses(point))
     }
 
-    /// The triangles that reach a region, each with its bounds. `None` once it has been asked often enough to repay
-    /// a BVH of all of it.
-    fn scan(&self, region: &Bounds) -> Option<Vec<(Triangle, Bounds)>> {
-        const MOST_SCANS: u32 = 12;
-        let is_worth_it = self.members.len() <= 16
-            || (self.surface.get().is_none() && self.scans.fetch_add(1, Ordering::Relaxed) < MOST_SCANS);
-        let bounded = self.triangles().map(|one| (one, triangle::bounds(&one)));
-        is_worth_it.then(|| bounded.filter(|(_, bounds)| bounds.overlaps(region)).collect())
+    /// The triangles that reach a region. `None` once the piece has been scanned often enough to repay a BVH.
+    fn scan(&self, region: &Bounds) -> Option<Vec<Bounded>> {
+        if self.members.len() > FEW_TRIANGLES
+            && (self.surface.get().is_some() || self.scans.fetch_add(1, Ordering::Relaxed) >= MOST_SCANS)
+        {
+            return None;
+        }
+        let all = self.triangles().map(|triangle| Bounded { triangle, bounds: triangle::bounds(&triangle) });
+        Some(all.filter(|one| one.bounds.overlaps(region)).collect())
     }
 
     /// Most pieces meet a few others in a few triangles, and need no BVH for that.
     fn is_within(&self, other: &Self, gap: f64) -> bool {
-        const MOST_PAIRS: usize = 2048;
         let own = self.scan(&other.bounds.grown(gap));
-        let reach = own.as_ref().map_or(self.bounds, |own| Bounds::around(own.iter().map(|(_, bounds)| *bounds)));
+        let reach = match &own {
+            Some(own) => Bounds::around(own.iter().map(|one| one.bounds)),
+            None => self.bounds,
+        };
         if reach.is_empty() {
             return false;
         }
@@ -84,15 +102,13 @@ impl Piece {
         if let (Some(own), Some(theirs)) = (&own, &theirs)
             && own.len() * theirs.len() <= MOST_PAIRS
         {
-            let limit = (gap * gap).next_up();
-            let is_near = |(a, a_bounds): &(Triangle, Bounds), (b, b_bounds): &(Triangle, Bounds)| {
-                a_bounds.distance_squared(b_bounds) < limit && triangle::closest_points(a, b, limit).is_some()
-            };
-            return own.iter().any(|a| theirs.iter().any(|b| is_near(a, b)));
+            return any_pair_within(own, theirs, gap);
         }
-        let [own, theirs] = [own, theirs].map(|found| found.map(|all| all.into_iter().map(|(one, _)| one).collect()));
-        let own: &Surface = own.as_ref().unwrap_or_else(|| self.surface());
-        own.is_within(theirs.as_ref().unwrap_or_else(|| other.surface()), gap)
+        let to_surface = |scanned: Vec<Bounded>| scanned.into_iter().map(|one| one.triangle).collect::<Surface>();
+        let (own, theirs) = (own.map(to_surface), theirs.map(to_surface));
+        let own = own.as_ref().unwrap_or_else(|| self.surface());
+        let theirs = theirs.as_ref().unwrap_or_else(|| other.surface());
+        own.is_within(theirs, gap)
     }
 
     /// Whether the surfaces come within `gap`, or one piece lies inside the other.
@@ -100,4 +116,18 @@ impl Piece {
         self.bounds.distance_squared(&other.bounds) <= gap * gap
             && (self.is_within(other, gap) || self.lies_inside(other) || other.lies_inside(self))
     }
+}
+
+fn any_pair_within(first: &[Bounded], second: &[Bounded], gap: f64) -> bool {
+    let limit = (gap * gap).next_up();
+    for a in first {
+        for b in second {
+            if a.bounds.distance_squared(&b.bounds) < limit
+                && triangle::closest_points(&a.triangle, &b.triangle, limit).is_some()
+            {
+                return true;
+            }
+        }
+    }
+    false
 }

@@ -2,7 +2,9 @@
 
 use glam::{DVec2, dvec2};
 
-use crate::{Bounds, Triangle, raster};
+use crate::bounds::Bounds;
+use crate::raster;
+use crate::triangle::Triangle;
 
 /// One ray through the middle of each cell.
 #[derive(Clone, Debug)]
@@ -18,12 +20,10 @@ impl Silhouette {
     pub fn over(bounds: &Bounds, spacing: f64, most: usize) -> Option<Self> {
         let cells = (bounds.size().truncate() / spacing).round().max(DVec2::ONE);
         let origin = bounds.center().truncate() - cells * spacing / 2.0;
-        (cells.element_product() <= most as f64).then(|| Self {
-            origin,
-            spacing,
-            columns: cells.x as usize,
-            open: vec![true; cells.element_product() as usize],
-        })
+        if cells.element_product() > most as f64 {
+            return None;
+        }
+        Some(Self { origin, spacing, columns: cells.x as usize, open: vec![true; cells.element_product() as usize] })
     }
 
     pub fn block(&mut self, triangles: impl IntoIterator<Item = Triangle>) {

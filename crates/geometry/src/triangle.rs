@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::Bounds;
+use crate::bounds::Bounds;
 
 /// Corners run anticlockwise, seen from the front.
 pub type Triangle = [DVec3; 3];
@@ -33,6 +33,40 @@ pub fn edges<T: Copy>(&[a, b, c]: &[T; 3]) -> [(T, T); 3] {
     [(a, b), (b, c), (c, a)]
 }
 
+/// The height over the longest edge.
+pub fn narrowest(triangle: &Triangle) -> f64 {
+    let longest = edges(triangle).iter().map(|(from, to)| from.distance(*to)).fold(f64::MIN_POSITIVE, f64::max);
+    2.0 * area(triangle) / longest
+}
+
+/// Whether it is less than a micrometre across, and so draws nothing.
+pub fn is_degenerate(triangle: &Triangle) -> bool {
+    narrowest(triangle) < 1e-6
+}
+
+/// The point with these weights on the corners.
+#[inline]
+pub fn point_at([a, b, c]: &Triangle, weights: DVec3) -> DVec3 {
+    a * weights.x + b * weights.y + c * weights.z
+}
+
+/// The corners' weights for the point of the triangle's plane that is nearest to `point`. The triangle must have area.
+pub fn weights_at(triangle: &Triangle, point: DVec3) -> DVec3 {
+    let normal = normal(triangle);
+    let [a, b, c] = triangle.map(|corner| corner - point);
+    DVec3::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal)) / normal.length_squared()
+}
+
+/// The weights of point `number` in an endless series that fills a triangle evenly. Point 0 is the centre.
+#[inline]
+pub fn spread_weights(number: usize) -> DVec3 {
+    // The R2 sequence fills a square, which is folded along its diagonal.
+    let u = (1.0 / 3.0 + number as f64 * 0.754_877_666_246_692_7).fract();
+    let v = (1.0 / 3.0 + number as f64 * 0.569_840_290_998_053_2).fract();
+    if u + v > 1.0 { DVec3::new(1.0 - u, 1.0 - v, u + v - 1.0) } else { DVec3::new(u, v, 1.0 - u - v) }
+}
+
+/// Whether the point lies straight over or under the triangle.
 #[inline]
 fn covers(triangle: &Triangle, normal: DVec3, point: DVec3) -> bool {
     edges(triangle).iter().all(|(from, to)| (to - from).cross(point - from).dot(normal) >= 0.0)
@@ -44,10 +78,13 @@ fn has_plane([a, b, c]: &Triangle, normal: DVec3) -> bool {
     normal.length_squared() > 1e-24 * (b - a).length_squared() * (c - a).length_squared()
 }
 
+/// The point of the triangle that lies straight under `point`, if there is one.
 #[inline]
 fn foot(triangle: &Triangle, normal: DVec3, point: DVec3) -> Option<DVec3> {
-    (has_plane(triangle, normal) && covers(triangle, normal, point))
-        .then(|| point - normal * ((point - triangle[0]).dot(normal) / normal.length_squared()))
+    if !has_plane(triangle, normal) || !covers(triangle, normal, point) {
+        return None;
+    }
+    Some(point - normal * ((point - triangle[0]).dot(normal) / normal.length_squared()))
 }
 
 #[inline]
@@ -58,11 +95,12 @@ pub fn closest_on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {
 }
 
 pub fn closest_point(triangle: &Triangle, point: DVec3) -> DVec3 {
-    foot(triangle, normal(triangle), point).unwrap_or_else(|| {
-        let [a, b, c] = edges(triangle).map(|(from, to)| closest_on_segment(from, to, point));
-        let nearer = |a: DVec3, b: DVec3| if a.distance_squared(point) <= b.distance_squared(point) { a } else { b };
-        nearer(nearer(a, b), c)
-    })
+    if let Some(foot) = foot(triangle, normal(triangle), point) {
+        return foot;
+    }
+    let [a, b, c] = edges(triangle).map(|(from, to)| closest_on_segment(from, to, point));
+    let nearer = |a: DVec3, b: DVec3| if a.distance_squared(point) <= b.distance_squared(point) { a } else { b };
+    nearer(nearer(a, b), c)
 }
 
 /// The nearest points of two segments.
@@ -81,11 +119,16 @@ fn piercing(triangle: &Triangle, normal: DVec3, other: &Triangle) -> Option<DVec
     if !has_plane(triangle, normal) {
         return None;
     }
-    edges(other).into_iter().find_map(|(from, to)| {
+    for (from, to) in edges(other) {
         let (start, end) = ((from - triangle[0]).dot(normal), (to - triangle[0]).dot(normal));
-        let crossing = (start * end < 0.0).then(|| from.lerp(to, start / (start - end)))?;
-        covers(triangle, normal, crossing).then_some(crossing)
-    })
+        if start * end < 0.0 {
+            let crossing = from.lerp(to, start / (start - end));
+            if covers(triangle, normal, crossing) {
+                return Some(crossing);
+            }
+        }
+    }
+    None
 }
 
 /// Whether all of `other` lies to one side of the triangle's plane, further than the root of `limit_squared`.

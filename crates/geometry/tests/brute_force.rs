@@ -60,6 +60,32 @@ proptest! {
         prop_assert_eq!(a.is_within(&b, gap), least <= gap);
     }
 
+    #[test]
+    fn no_sampled_point_is_further_than_the_furthest(a in soup(), b in soup()) {
+        let (source, target) = (Surface::from_iter(a.clone()), Surface::from_iter(b));
+        let distance = |point: DVec3| target.closest_point(point, f64::INFINITY).unwrap().1.distance(point);
+        let gap = source.furthest_from(&target, 1e-6).unwrap();
+        prop_assert!((distance(gap.from) - gap.length()).abs() < 1e-9);
+        prop_assert!(source.closest_point(gap.from, 1e-9).is_some());
+        let sampled = a.iter().flat_map(grid_points).map(distance).fold(0.0, f64::max);
+        prop_assert!(sampled <= gap.length() * 1.001 + 1e-6, "{} {}", sampled, gap.length());
+    }
+
+    #[test]
+    fn a_surface_gives_each_near_pair_of_its_own_once(all in soup(), group_size in 1..9_usize) {
+        let groups: Vec<u32> = (0..all.len()).map(|index| (index / group_size) as u32).collect();
+        let is_near = |&(a, b): &(usize, usize)| distance(&all[a], &all[b]) < 0.3;
+        let mut found = Vec::new();
+        Surface::from_iter(all.clone()).search_own_pairs(&groups, 0.3, |a, b| {
+            found.push((a, b));
+            0.3
+        });
+        found.retain(is_near);
+        found.sort_unstable();
+        let pairs = (0..all.len()).flat_map(|a| (a + 1..all.len()).map(move |b| (a, b)));
+        prop_assert_eq!(found, pairs.filter(|&(a, b)| groups[a] != groups[b]).filter(is_near).collect::<Vec<_>>());
+    }
+
     /// So many boxes overlap that the search takes to turned ones.
     #[test]
     fn the_gap_between_bundles_of_slivers_is_the_least_of_all_pairs(

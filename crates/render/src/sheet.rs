@@ -106,7 +106,7 @@ fn close_camera(marks: &[Mark], surface: &Surface) -> Camera {
                 points.extend(all.iter().flatten());
                 facing += all.iter().map(triangle::normal).sum::<DVec3>().normalize_or_zero();
             }
-            Mark::Edges(edges) => points.extend(edges.iter().flatten()),
+            Mark::Edges(edges) | Mark::Expected(edges) => points.extend(edges.iter().flatten()),
             Mark::Span(from, to) => span = Some((*from, *to)),
             Mark::Texels { .. } => {}
         }

@@ -146,7 +146,7 @@ impl View {
                         [(a, b), (b, c)].into_iter().for_each(|(from, to)| self.line(from, to, 4.0, PINK))
                     });
                 }
-                Mark::Texels { .. } => {}
+                Mark::Texels { .. } | Mark::Expected(_) => {}
             }
         }
         self

@@ -2,17 +2,19 @@
 
 use glam::{DMat3, DVec3};
 
-use crate::{Bounds, Surface, Triangle, triangle};
+use super::Surface;
+use crate::bounds::Bounds;
+use crate::triangle::{self, Triangle};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Oriented {
+pub(super) struct OrientedBox {
     /// From the world to its own axes.
     turn: DMat3,
     center: DVec3,
     half: DVec3,
 }
 
-impl Oriented {
+impl OrientedBox {
     /// Along the first triangle's longest edge, and its normal.
     fn around(mut triangles: impl Iterator<Item = Triangle>) -> Self {
         let first = triangles.next().unwrap_or_default();
@@ -30,7 +32,7 @@ impl Oriented {
     }
 
     /// No more than the squared distance between the two.
-    pub(crate) fn apart(&self, other: &Self) -> f64 {
+    pub(super) fn least_distance_squared(&self, other: &Self) -> f64 {
         let seen_from = |own: &Self, other: &Self| {
             let reach = (own.turn * other.turn.transpose()).abs() * other.half;
             ((own.turn * (other.center - own.center)).abs() - own.half - reach).max(DVec3::ZERO).length_squared()
@@ -41,8 +43,8 @@ impl Oriented {
 
 impl Surface {
     /// One for each node of the BVH, built on first use.
-    pub(crate) fn oriented(&self) -> &[Oriented] {
-        let of_node = |node| Oriented::around(self.bvh.items_under(node).map(|item| self.triangles[item]));
+    pub(super) fn oriented(&self) -> &[OrientedBox] {
+        let of_node = |node| OrientedBox::around(self.bvh.items_under(node).map(|item| self.triangles[item]));
         self.oriented.get_or_init(|| self.bvh.nodes.iter().map(of_node).collect())
     }
 }

@@ -1,0 +1,47 @@
+/// Union-find over the numbers below a count.
+#[derive(Debug)]
+pub struct DisjointSets {
+    parents: Vec<u32>,
+}
+
+impl DisjointSets {
+    pub fn new(count: usize) -> Self {
+        Self { parents: (0..count as u32).collect() }
+    }
+
+    /// Starts with each number in the set of its parent, which must not be greater than it.
+    pub(crate) fn with_parents(parents: Vec<u32>) -> Self {
+        Self { parents }
+    }
+
+    #[inline]
+    pub fn root(&mut self, mut item: u32) -> u32 {
+        while self.parents[item as usize] != item {
+            let grandparent = self.parents[self.parents[item as usize] as usize];
+            self.parents[item as usize] = grandparent;
+            item = grandparent;
+        }
+        item
+    }
+
+    #[inline]
+    pub fn join(&mut self, a: u32, b: u32) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.parents[a.max(b) as usize] = a.min(b);
+    }
+
+    /// The positions in `members`, grouped by the set that each is in.
+    pub fn group(&mut self, members: impl Iterator<Item = u32>) -> Vec<Vec<u32>> {
+        let mut group_of = vec![u32::MAX; self.parents.len()];
+        let mut groups: Vec<Vec<u32>> = Vec::new();
+        for (position, member) in members.enumerate() {
+            let group = &mut group_of[self.root(member) as usize];
+            if *group == u32::MAX {
+                *group = groups.len() as u32;
+                groups.push(Vec::new());
+            }
+            groups[*group as usize].push(position as u32);
+        }
+        groups
+    }
+}
