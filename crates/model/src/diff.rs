@@ -2,36 +2,43 @@
 
 use serde_json::Value;
 
-use crate::json::escape;
-use crate::{Accessor, Json, Model, Picture};
+use crate::document::accessor::Accessor;
+use crate::json::{Json, escape};
+use crate::picture::Picture;
+use crate::scene::Model;
+use crate::spec::usage_in_mesh;
 
-/// The first difference: in vertex data or a picture if there is one, since those also change lengths and bounds.
+/// The first difference: in vertex data or a texture if there is one, since those also change lengths and bounds.
 pub fn first_difference(a: &Model, b: &Model) -> Option<String> {
-    let accessors = || {
-        (0..a.document.accessors.len()).find_map(|index| {
-            let place = in_accessors(a.accessor(index)?, b.accessor(index)?)?;
-            Some(format!("accessor {index}{}, {place}", purpose(a.json(), index).unwrap_or_default()))
-        })
-    };
-    let pictures = || a.pictures().iter().zip(b.pictures()).find_map(|(a, b)| in_pictures(a, b));
-    let json = |skipped: &[&str]| {
-        let keys =
-            a.json().entries().chain(b.json().entries()).map(|(key, _)| key).filter(|key| !skipped.contains(key));
-        keys.into_iter().find_map(|key| in_json(&a.json()[key], &b.json()[key], format!("/{}", escape(key))))
-    };
-    accessors().or_else(pictures).or_else(|| json(&["accessors", "bufferViews", "buffers"])).or_else(|| json(&[]))
+    for index in 0..a.document.accessors.len() {
+        if let (Some(first), Some(second)) = (a.accessor(index), b.accessor(index))
+            && let Some(place) = in_accessors(first, second)
+        {
+            return Some(format!("accessor {index}{}, {place}", purpose(a.json(), index)));
+        }
+    }
+    for (first, second) in a.pictures().iter().zip(b.pictures()) {
+        if let Some(place) = in_pictures(first, second) {
+            return Some(place);
+        }
+    }
+    // How the data is laid out follows from the rest, so it comes last.
+    let mut keys: Vec<&str> = a.json().entries().chain(b.json().entries()).map(|(key, _)| key).collect();
+    keys.sort_by_key(|key| ["accessors", "bufferViews", "buffers"].contains(key));
+    keys.into_iter().find_map(|key| in_json(&a.json()[key], &b.json()[key], format!("/{}", escape(key))))
 }
 
-fn purpose(root: &Value, accessor: usize) -> Option<String> {
-    root.list("meshes").iter().enumerate().find_map(|(number, mesh)| {
-        let mut uses =
-            mesh.list("primitives").iter().flat_map(|p| p["attributes"].entries().chain([("indices", &p["indices"])]));
-        let (name, _) = uses.find(|(_, index)| index.as_index() == Some(accessor))?;
-        Some(format!(
-            " ({name} of mesh {})",
-            mesh.text("name").map_or(number.to_string(), |name| format!("\"{name}\""))
-        ))
-    })
+/// Empty if no mesh uses the accessor.
+fn purpose(root: &Value, accessor: usize) -> String {
+    for (number, mesh) in root.list("meshes").iter().enumerate() {
+        if let Some(usage) = usage_in_mesh(mesh, accessor) {
+            return match mesh.text("name") {
+                Some(name) => format!(" ({usage} of mesh \"{name}\")"),
+                None => format!(" ({usage} of mesh {number})"),
+            };
+        }
+    }
+    String::new()
 }
 
 fn in_accessors(a: &Accessor, b: &Accessor) -> Option<String> {
@@ -63,18 +70,20 @@ fn in_pictures(a: &Picture, b: &Picture) -> Option<String> {
     Some(format!("{}, {place}", a.label))
 }
 
+/// The values are left out: a stamp or a date would make the report differ from run to run.
 fn in_json(a: &Value, b: &Value, pointer: String) -> Option<String> {
-    match (a, b) {
-        _ if a == b => None,
-        (Value::Object(first), Value::Object(second)) => first
-            .keys()
-            .chain(second.keys())
-            .find_map(|key| in_json(&a[key], &b[key], format!("{pointer}/{}", escape(key)))),
+    if a == b {
+        return None;
+    }
+    let deeper = match (a, b) {
+        (Value::Object(first), Value::Object(second)) => {
+            let mut keys = first.keys().chain(second.keys());
+            keys.find_map(|key| in_json(&a[key], &b[key], format!("{pointer}/{}", escape(key))))
+        }
         (Value::Array(first), Value::Array(second)) => {
             (0..first.len().max(second.len())).find_map(|n| in_json(&a[n], &b[n], format!("{pointer}/{n}")))
         }
-        // The values are left out: a stamp or a date would make the report differ from run to run.
         _ => None,
-    }
-    .or_else(|| (a != b).then_some(pointer))
+    };
+    Some(deeper.unwrap_or(pointer))
 }

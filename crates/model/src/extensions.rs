@@ -11,6 +11,7 @@ pub(crate) const WEBP: &str = "EXT_texture_webp";
 pub(crate) const AVIF: &str = "EXT_texture_avif";
 pub(crate) const DDS: &str = "MSFT_texture_dds";
 pub(crate) const IOR: &str = "KHR_materials_ior";
+pub(crate) const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 pub(crate) const POINTER: &str = "KHR_animation_pointer";
 pub const LIGHTS: &str = "KHR_lights_punctual";
 pub const VARIANTS: &str = "KHR_materials_variants";
@@ -39,7 +40,7 @@ pub const KNOWN: &[&str] = &[
     "KHR_materials_emissive_strength",
     IOR,
     "KHR_materials_iridescence",
-    "KHR_materials_pbrSpecularGlossiness",
+    SPECULAR_GLOSSINESS,
     "KHR_materials_sheen",
     "KHR_materials_specular",
     "KHR_materials_transmission",

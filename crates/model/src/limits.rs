@@ -1,4 +1,4 @@
-use crate::{Fault, Problem};
+use crate::problem::{Fault, Problem};
 
 /// What a model may ask of the reader. Each is tested before the memory is taken.
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +10,8 @@ pub struct Limits {
     pub node_depth: u64,
     pub json_depth: u64,
     pub picture_size: u64,
+    /// The poses that one clip may need. It is tested only when the clip is played.
+    pub clip_frames: u64,
 }
 
 impl Default for Limits {
@@ -22,6 +24,7 @@ impl Default for Limits {
             node_depth: 1024,
             json_depth: 256,
             picture_size: 16_384,
+            clip_frames: 36_000,
         }
     }
 }

@@ -4,8 +4,8 @@ use gltf::json::texture::WrappingMode;
 use gltf::json::validation::Checked;
 use serde_json::Value;
 
-use crate::json::{escape, typed};
-use crate::{Json, extensions};
+use crate::extensions;
+use crate::json::{Json, escape, typed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Alpha {
@@ -26,11 +26,15 @@ impl Wrap {
     #[inline]
     pub fn texel(self, at: i64, size: u32) -> u32 {
         let size = i64::from(size);
-        (match self {
+        let texel = match self {
             Self::Repeat => at.rem_euclid(size),
             Self::Clamp => at.clamp(0, size - 1),
-            Self::Mirror => at.rem_euclid(2 * size).min(2 * size - 1 - at.rem_euclid(2 * size)),
-        }) as u32
+            Self::Mirror => {
+                let in_pair = at.rem_euclid(2 * size);
+                in_pair.min(2 * size - 1 - in_pair)
+            }
+        };
+        texel as u32
     }
 }
 
@@ -53,6 +57,7 @@ pub struct Material {
     pub name: String,
     pub alpha: Alpha,
     pub double_sided: bool,
+    /// The base colour factor, with its alpha.
     pub color: DVec4,
     pub roughness: f64,
     pub metallic: f64,
@@ -72,6 +77,10 @@ impl Material {
             typed(&json["pbrMetallicRoughness"], &keys).unwrap_or_default();
         let mut bindings = Vec::new();
         find_bindings(json, root, "", &mut bindings);
+        let color = match json.extension(extensions::SPECULAR_GLOSSINESS) {
+            Some(diffuse) => [0, 1, 2, 3].map(|channel| diffuse["diffuseFactor"][channel].as_f64().unwrap_or(1.0)),
+            None => pbr.base_color_factor.0.map(f64::from),
+        };
         let levels = json.extension(extensions::LOD).into_iter().flat_map(|lod| lod.indices("ids"));
         Self {
             name: json.text("name").unwrap_or_default().into(),
@@ -81,7 +90,7 @@ impl Material {
                 _ => Alpha::Opaque,
             },
             double_sided: material.double_sided,
-            color: pbr.base_color_factor.0.map(f64::from).into(),
+            color: color.into(),
             roughness: pbr.roughness_factor.0.into(),
             metallic: pbr.metallic_factor.0.into(),
             emission: material.emissive_factor.0.map(f64::from).into(),
@@ -105,10 +114,15 @@ const LONGEST_POINTER: usize = 256;
 
 /// By convention a slot's key ends in `Texture`, which finds those of extensions not yet written.
 fn find_bindings(object: &Value, root: &Value, pointer: &str, found: &mut Vec<Binding>) {
-    for (key, value) in object.entries().filter(|(key, value)| *key != "extras" && value.is_object()) {
+    for (key, value) in object.entries() {
+        if key == "extras" || !value.is_object() {
+            continue;
+        }
         let pointer = format!("{pointer}/{}", escape(key));
+        if pointer.len() > LONGEST_POINTER {
+            continue;
+        }
         match value.whole("index").and_then(|index| root.list("textures").get(index)) {
-            _ if pointer.len() > LONGEST_POINTER => {}
             Some(texture) if key.ends_with("Texture") => found.push(binding(key, pointer, value, texture, root)),
             _ => find_bindings(value, root, &pointer, found),
         }
@@ -127,16 +141,16 @@ fn binding(slot: &str, pointer: String, info: &Value, texture: &Value, root: &Va
         Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
-    let moved = info.extension(extensions::TRANSFORM).unwrap_or(&Value::Null);
-    let pair = |key: &str, default: f64| DVec2::from([0, 1].map(|n| moved[key][n].as_f64().unwrap_or(default)));
+    let transform = info.extension(extensions::TRANSFORM).unwrap_or(&Value::Null);
+    let pair = |key: &str, default: f64| DVec2::from([0, 1].map(|n| transform[key][n].as_f64().unwrap_or(default)));
     // V runs down, so the extension's anticlockwise turn is a negative angle here.
-    let turn = -moved.number("rotation").unwrap_or(0.0);
+    let angle = -transform.number("rotation").unwrap_or(0.0);
     Binding {
         slot: slot.into(),
         pointer,
         pictures: pictures.collect(),
-        uv_set: moved.whole("texCoord").or(info.whole("texCoord")).unwrap_or(0),
-        transform: DAffine2::from_scale_angle_translation(pair("scale", 1.0), turn, pair("offset", 0.0)),
+        uv_set: transform.whole("texCoord").or(info.whole("texCoord")).unwrap_or(0),
+        transform: DAffine2::from_scale_angle_translation(pair("scale", 1.0), angle, pair("offset", 0.0)),
         wrap,
     }
 }

@@ -1,6 +1,6 @@
-use std::fmt::Arguments;
+//! What can be wrong with a file, and the log that collects it.
 
-use crate::spec::Code;
+use std::fmt::Arguments;
 
 /// Logs a breach of the specification: `breach!(log, CODE, "/json/{pointer}", "message")`.
 macro_rules! breach {
@@ -9,19 +9,29 @@ macro_rules! breach {
     };
 }
 
-/// Declares the codes that one file reports, beside the checks that raise them.
+/// Declares the codes that one file reports, beside the checks that raise them. The first `fix` is for each code
+/// that has none of its own.
 macro_rules! codes {
-    (fix: $fix:literal; $($severity:ident $name:ident: $summary:literal;)+) => {
-        $(pub(crate) static $name: $crate::spec::Code = $crate::spec::Code {
+    (fix: $fix:literal; $($severity:ident $name:ident: $summary:literal $(, fix: $own_fix:literal)?;)+) => {
+        $(pub(crate) static $name: $crate::problem::Code = $crate::problem::Code {
             name: stringify!($name),
             is_error: codes!(@$severity),
             summary: $summary,
-            fix: $fix,
+            fix: [$($own_fix,)? $fix][0],
         };)+
-        pub(crate) static CODES: &[&$crate::spec::Code] = &[$(&$name),+];
+        pub(crate) static CODES: &[&$crate::problem::Code] = &[$(&$name),+];
     };
     (@error) => { true };
     (@warning) => { false };
+}
+
+/// A kind of breach of glTF 2.0, under the name that the Khronos validator gives it.
+#[derive(Debug, PartialEq)]
+pub struct Code {
+    pub name: &'static str,
+    pub is_error: bool,
+    pub summary: &'static str,
+    pub fix: &'static str,
 }
 
 /// A kind of thing that is wrong with a file.
@@ -54,15 +64,23 @@ pub struct Problem {
     pub message: String,
     pub pointer: Option<String>,
     pub count: usize,
+    /// The buffer, texture or library that could not be opened: its project path, or else the path as it is written.
+    pub file: Option<String>,
+    /// That file is there under this path, which differs only in letter case.
+    pub real_path: Option<String>,
 }
 
 impl Problem {
     pub fn new(fault: Fault, message: impl Into<String>) -> Self {
-        Self { fault, message: message.into(), pointer: None, count: 1 }
+        Self { fault, message: message.into(), pointer: None, count: 1, file: None, real_path: None }
     }
 
     pub(crate) fn unreadable(pointer: String, message: impl Into<String>) -> Self {
         Self::new(Fault::Unreadable, message).at(pointer)
+    }
+
+    pub(crate) fn about_file(self, file: &str) -> Self {
+        Self { file: Some(file.into()), ..self }
     }
 
     pub(crate) fn at(self, pointer: String) -> Self {
@@ -73,18 +91,29 @@ impl Problem {
 #[derive(Debug, Default)]
 pub(crate) struct Log {
     pub(crate) problems: Vec<Problem>,
-    /// Where each code's one problem is in `problems`.
-    seen: Vec<(&'static Code, usize)>,
+    /// The places in `problems` of those that later repeats are folded into.
+    folded: Vec<usize>,
 }
 
 impl Log {
     pub(crate) fn breach(&mut self, code: &'static Code, pointer: Arguments, message: Arguments) {
-        if let Some(&(_, index)) = self.seen.iter().find(|(seen, _)| std::ptr::eq(*seen, code)) {
-            self.problems[index].count += 1;
-            return;
+        self.fold(Fault::Spec(code), pointer, message);
+    }
+
+    /// Keeps the first problem of a kind, and only counts the rest. Their text is never formatted.
+    pub(crate) fn fold(&mut self, fault: Fault, pointer: Arguments, message: Arguments) {
+        for &index in &self.folded {
+            let is_repeat = match (self.problems[index].fault, fault) {
+                (Fault::Spec(first), Fault::Spec(code)) => std::ptr::eq(first, code),
+                (first, _) => first == fault,
+            };
+            if is_repeat {
+                self.problems[index].count += 1;
+                return;
+            }
         }
-        self.seen.push((code, self.problems.len()));
-        self.problems.push(Problem::new(Fault::Spec(code), message.to_string()).at(pointer.to_string()));
+        self.folded.push(self.problems.len());
+        self.problems.push(Problem::new(fault, message.to_string()).at(pointer.to_string()));
     }
 
     pub(crate) fn push(&mut self, problem: Problem) {

@@ -1,14 +1,17 @@
 //! Typed arrays in any layout. The `gltf` crate's own reader misreads quantized data, so this one stands in.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use geometry::{DVec3, DVec4};
 use gltf::json::accessor::{ComponentType, Type};
 use serde_json::Value;
 
-use super::{Bytes, View};
+use super::View;
+use crate::bytes::Bytes;
+use crate::json::Json;
 use crate::limits::Allowance;
-use crate::{Json, Problem};
+use crate::problem::Problem;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Layout {
@@ -188,6 +191,20 @@ impl Accessor {
         self.count
     }
 
+    /// The components of one element.
+    pub fn width(&self) -> usize {
+        self.layout.width()
+    }
+
+    /// As `componentType` gives it. Draco may have widened what the file declares.
+    pub fn component_type(&self) -> u32 {
+        self.layout.component.as_gl_enum()
+    }
+
+    pub fn is_normalized(&self) -> bool {
+        self.layout.normalized
+    }
+
     /// What it takes on a GPU, where each element of a vertex attribute is padded to 4 bytes.
     pub fn gpu_bytes(&self, is_attribute: bool) -> usize {
         self.count * if is_attribute { self.layout.length().next_multiple_of(4) } else { self.layout.length() }
@@ -203,7 +220,7 @@ impl Accessor {
 
     /// One component as it is stored, not normalized.
     #[inline]
-    pub(crate) fn raw(&self, element: usize, component: usize) -> f64 {
+    pub fn raw(&self, element: usize, component: usize) -> f64 {
         match &self.data {
             Data::Stored { bytes, stride } => {
                 number(bytes, element * stride + self.layout.offset(component), self.layout.component)
@@ -283,16 +300,26 @@ impl Accessor {
 
     /// Quantizers spread fewer bits over the 16, and keep 14 unless told otherwise.
     fn find_spread_step(&self) -> f64 {
+        // Fewer values than this fit a coarse grid by chance.
+        const ENOUGH_VALUES: usize = 8;
         let unit = self.layout.unit();
-        let mut seen = std::collections::BTreeSet::new();
-        (0..self.layout.width()).for_each(|component| self.scan(component, |raw| _ = seen.insert(raw.abs() as u32)));
-        let steps = |dropped_bits: u32| ((unit + 1.0) / f64::from(1 << dropped_bits)) - 1.0;
-        let fits = |steps: f64| {
-            seen.iter().map(|&raw| f64::from(raw) / unit * steps).all(|k| (k - k.round()).abs() <= 1.5 * steps / unit)
-        };
-        // A handful of values fits a coarse grid by chance.
-        let coarse = (3..=8).rev().map(steps).find(|&steps| seen.len() >= 8 && fits(steps));
-        1.0 / coarse.unwrap_or(steps(2))
+        let mut seen = BTreeSet::new();
+        for component in 0..self.layout.width() {
+            self.scan(component, |raw| {
+                seen.insert(raw.abs() as u32);
+            });
+        }
+        let steps_without = |dropped_bits: u32| (unit + 1.0) / f64::from(1 << dropped_bits) - 1.0;
+        for steps in (3..=8).rev().map(steps_without) {
+            let is_on_grid = |raw: &u32| {
+                let place = f64::from(*raw) / unit * steps;
+                (place - place.round()).abs() <= 1.5 * steps / unit
+            };
+            if seen.len() >= ENOUGH_VALUES && seen.iter().all(is_on_grid) {
+                return 1.0 / steps;
+            }
+        }
+        1.0 / steps_without(2)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The GLB container: a 12-byte header, then chunks of a length, a type and data.
 
-use super::Bytes;
-use crate::File;
+use crate::bytes::Bytes;
+use crate::file::File;
 use crate::problem::Log;
 
 codes! {
@@ -35,12 +35,12 @@ pub(crate) struct Chunks {
 pub(crate) fn split(file: &File, log: &mut Log) -> Result<Chunks, String> {
     let bytes = Bytes::whole(file.bytes.clone());
     if bytes.starts_with(MAGIC) {
-        if !file.is_named_glb() {
-            breach!(log, super::text::INVALID_JSON, "", "this is a binary GLB under a .gltf name: rename it to .glb");
+        if !file.has_extension("glb") {
+            breach!(log, super::parse::INVALID_JSON, "", "this is a binary GLB under a .gltf name: rename it to .glb");
         }
         return split_glb(&bytes, log);
     }
-    if file.is_named_glb() {
+    if file.has_extension("glb") {
         if bytes.len() < 12 {
             return Err(cut_header(&bytes, log));
         }
@@ -74,16 +74,19 @@ fn split_glb(bytes: &Bytes, log: &mut Log) -> Result<Chunks, String> {
         breach!(log, GLB_LENGTH_TOO_SMALL, "", "the header declares {declared} bytes, which holds no chunk");
     }
 
-    let (mut json, mut binary, mut ran_out) = (None, None, false);
-    let (mut at, mut number) = (12, 0);
+    let mut json = None;
+    let mut binary = None;
+    let mut ran_out = false;
+    let mut at = 12;
+    let mut number = 0;
     while at < bytes.len() && at != declared {
         let (Some(length), Some(kind)) = (word(bytes, at), bytes.get(at + 4..at + 8)) else {
             breach!(log, GLB_UNEXPECTED_END_OF_CHUNK_HEADER, "", "the file ends in the header of chunk {number}");
             ran_out = true;
             break;
         };
-        let seen = (kind == b"JSON" && json.is_some()) || (kind == b"BIN\0" && binary.is_some());
-        check_chunk(number, kind, length, seen, log);
+        let is_repeat = (kind == b"JSON" && json.is_some()) || (kind == b"BIN\0" && binary.is_some());
+        check_chunk(number, kind, length, is_repeat, log);
         if (at + 8).saturating_add(length) > declared {
             breach!(log, GLB_CHUNK_TOO_BIG, "", "chunk {number} runs past the {declared} bytes that are declared");
         }
@@ -93,11 +96,12 @@ fn split_glb(bytes: &Bytes, log: &mut Log) -> Result<Chunks, String> {
             break;
         };
         match kind {
-            b"JSON" if !seen => json = Some(data),
-            b"BIN\0" if !seen => binary = Some(data),
+            b"JSON" if !is_repeat => json = Some(data),
+            b"BIN\0" if !is_repeat => binary = Some(data),
             _ => {}
         }
-        (at, number) = (at + 8 + length, number + 1);
+        at += 8 + length;
+        number += 1;
     }
 
     if at == declared && declared < bytes.len() {
@@ -115,7 +119,7 @@ fn split_glb(bytes: &Bytes, log: &mut Log) -> Result<Chunks, String> {
     }
 }
 
-fn check_chunk(number: usize, kind: &[u8], length: usize, seen: bool, log: &mut Log) {
+fn check_chunk(number: usize, kind: &[u8], length: usize, is_repeat: bool, log: &mut Log) {
     if !length.is_multiple_of(4) {
         breach!(log, GLB_CHUNK_LENGTH_UNALIGNED, "", "chunk {number} has {length} bytes, not a multiple of 4");
     }
@@ -125,7 +129,7 @@ fn check_chunk(number: usize, kind: &[u8], length: usize, seen: bool, log: &mut 
     if kind == b"JSON" && length == 0 {
         breach!(log, GLB_EMPTY_CHUNK, "", "the JSON chunk is empty");
     }
-    if seen {
+    if is_repeat {
         breach!(log, GLB_DUPLICATE_CHUNK, "", "chunk {number} has the type of an earlier one");
     } else if kind == b"BIN\0" && number > 1 {
         breach!(log, GLB_UNEXPECTED_BIN_CHUNK, "", "the binary chunk is chunk {number}, not the second");

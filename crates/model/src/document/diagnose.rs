@@ -1,15 +1,6 @@
 //! Names what a file really is, once it has failed to be glTF.
 
-use crate::{Fault, Problem};
-
-pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
-    let text = bytes.strip_prefix(super::text::BOM).unwrap_or(bytes);
-    bytes.len() < 1024 && [b"version https://git-lfs", b"version https://hawser."].iter().any(|s| text.starts_with(*s))
-}
-
-pub(crate) fn lfs_problem(what: &str) -> Problem {
-    Problem::new(Fault::LfsPointer, format!("{what} is a Git LFS pointer, not the content: run `git lfs pull`"))
-}
+use crate::problem::{Fault, Problem};
 
 const SIGNATURES: &[(&[u8], &str)] = &[
     (b"Kaydara FBX Binary", "an FBX file"),
@@ -20,8 +11,8 @@ const SIGNATURES: &[(&[u8], &str)] = &[
     (b"PK\x03\x04", "a ZIP or USDZ archive"),
     (b"PXR-USDC", "a USD file"),
     (b"#usda", "a USD file"),
-    (b"\x89PNG", "a PNG picture"),
-    (b"\xff\xd8\xff", "a JPEG picture"),
+    (b"\x89PNG", "a PNG image"),
+    (b"\xff\xd8\xff", "a JPEG image"),
     (b"ply", "a PLY file"),
     (b"solid ", "an STL file"),
     (b"mtllib ", "an OBJ file"),

@@ -5,10 +5,14 @@ use geometry::{Bounds, DVec3};
 use gltf::json::accessor::{ComponentType, Type};
 use serde_json::Value;
 
+use super::View;
 use super::accessor::{Data, Layout};
-use super::{Bytes, View};
-use crate::limits::Allowance;
-use crate::{Accessor, Fault, Json, Limits, Problem, extensions};
+use crate::bytes::Bytes;
+use crate::document::accessor::Accessor;
+use crate::extensions;
+use crate::json::Json;
+use crate::limits::{Allowance, Limits};
+use crate::problem::{Fault, Problem};
 
 pub(super) fn decode_all(
     json: &Value,
@@ -19,68 +23,92 @@ pub(super) fn decode_all(
 ) -> Result<(), Problem> {
     for (m, mesh) in json.list("meshes").iter().enumerate() {
         for (p, primitive) in mesh.list("primitives").iter().enumerate() {
-            let Some(packed) = primitive.get("extensions").and_then(|all| all.get(extensions::DRACO)) else { continue };
-            // The accessor of each attribute that is packed, with its Draco id, and that of the indices.
-            let attributes =
-                packed["attributes"].entries().map(|(name, id)| (primitive["attributes"].whole(name), Some(id)));
-            let mut waiting: Vec<(usize, Option<&Value>)> = attributes
-                .chain([(primitive.whole("indices"), None)])
-                .filter_map(|(accessor, id)| Some((accessor?, id)))
-                .collect();
-            // An accessor with data of its own is a fallback, or was decoded for an earlier primitive.
-            waiting.retain(|&(index, _)| accessors[index].as_ref().is_some_and(|one| matches!(one.data, Data::Zeros)));
-
-            let view = packed.whole("bufferView").and_then(|view| views[view].as_ref());
-            let broken = |cause: &dyn std::fmt::Display| {
-                Problem::unreadable(
-                    format!("/meshes/{m}/primitives/{p}"),
-                    format!("its Draco data cannot be decoded: {cause}"),
-                )
-            };
-            let Some(view) = view.filter(|_| !waiting.is_empty()) else {
-                for (index, _) in waiting {
-                    accessors[index].iter_mut().for_each(|one| one.data = Data::Broken("its Draco data is not there"));
-                }
-                continue;
-            };
-            let decoded = decode(&view.bytes, limits, allowance).map_err(|error| match error.kind() {
-                ErrorKind::LimitExceeded => {
-                    let message = "its Draco data unpacks past what `limits.triangles` or `limits.decoded_size` allows";
-                    Problem { fault: Fault::TooLarge, message: message.into(), ..broken(&error) }
-                }
-                _ => broken(&error),
-            })?;
-            if !primitive.has("indices") && !decoded.faces().iter().flatten().zip(0..).all(|(point, n)| point.0 == n) {
-                return Err(broken(&"it holds indices, and the primitive has no accessor for them"));
-            }
-            allowance.spend(decoded.num_faces() + decoded.num_points(), 12)?;
-            for (index, id) in waiting {
-                let Some(accessor) = &mut accessors[index] else { continue };
-                // The accessor's own count has been paid for, but the stream may hold far more, and is searched.
-                allowance.spend(decoded.num_points().saturating_sub(accessor.count), 4 * accessor.layout.width())?;
-                allowance.spend(view.bytes.len(), 4)?;
-                match id {
-                    Some(id) => fill_attribute(accessor, &decoded, id, &view.bytes).map_err(|cause| broken(&cause))?,
-                    None => fill_indices(accessor, &decoded),
-                }
-            }
-            let position = primitive["attributes"].whole("POSITION").and_then(|index| accessors[index].as_ref());
-            if position.is_some_and(|position| !position.is_stored()) {
-                return Err(broken(&"it holds no positions"));
+            if primitive["extensions"].has(extensions::DRACO) {
+                decode_primitive(primitive, views, accessors, limits, allowance)
+                    .map_err(|problem| problem.at(format!("/meshes/{m}/primitives/{p}")))?;
             }
         }
     }
     Ok(())
 }
 
-fn decode(bytes: &[u8], limits: &Limits, allowance: &Allowance) -> Result<Mesh, draco_core::DracoError> {
+/// An accessor whose data is in the Draco stream.
+struct Packed<'a> {
+    accessor: usize,
+    /// The attribute's id in the stream. `None` for the indices.
+    id: Option<&'a Value>,
+}
+
+fn decode_primitive(
+    primitive: &Value,
+    views: &[Option<View>],
+    accessors: &mut [Option<Accessor>],
+    limits: &Limits,
+    allowance: &mut Allowance,
+) -> Result<(), Problem> {
+    let extension = &primitive["extensions"][extensions::DRACO];
+    let mut waiting = Vec::new();
+    for (name, id) in extension["attributes"].entries() {
+        waiting.extend(primitive["attributes"].whole(name).map(|accessor| Packed { accessor, id: Some(id) }));
+    }
+    waiting.extend(primitive.whole("indices").map(|accessor| Packed { accessor, id: None }));
+    // An accessor with data of its own is a fallback, or was decoded for an earlier primitive.
+    waiting.retain(|packed| {
+        accessors[packed.accessor].as_ref().is_some_and(|accessor| matches!(accessor.data, Data::Zeros))
+    });
+    if waiting.is_empty() {
+        return Ok(());
+    }
+    let Some(view) = extension.whole("bufferView").and_then(|view| views[view].as_ref()) else {
+        for packed in waiting {
+            if let Some(accessor) = &mut accessors[packed.accessor] {
+                accessor.data = Data::Broken("its Draco data is not there");
+            }
+        }
+        return Ok(());
+    };
+
+    let decoded = decode(&view.bytes, limits, allowance)?;
+    let is_unindexed = || decoded.faces().iter().flatten().zip(0..).all(|(point, corner)| point.0 == corner);
+    if !primitive.has("indices") && !is_unindexed() {
+        return Err(undecodable("it holds indices, and the primitive has no accessor for them"));
+    }
+    allowance.spend(decoded.num_faces() + decoded.num_points(), 12)?;
+    for packed in waiting {
+        let Some(accessor) = &mut accessors[packed.accessor] else { continue };
+        // The accessor's own count has been paid for, but the stream may hold far more, and is searched.
+        allowance.spend(decoded.num_points().saturating_sub(accessor.count), 4 * accessor.layout.width())?;
+        allowance.spend(view.bytes.len(), 4)?;
+        match packed.id {
+            Some(id) => fill_attribute(accessor, &decoded, id, &view.bytes).map_err(undecodable)?,
+            None => fill_indices(accessor, &decoded),
+        }
+    }
+    let positions = primitive["attributes"].whole("POSITION").and_then(|index| accessors[index].as_ref());
+    if positions.is_some_and(|positions| !positions.is_stored()) {
+        return Err(undecodable("it holds no positions"));
+    }
+    Ok(())
+}
+
+fn undecodable(cause: impl std::fmt::Display) -> Problem {
+    Problem::new(Fault::Unreadable, format!("its Draco data cannot be decoded: {cause}"))
+}
+
+fn decode(bytes: &[u8], limits: &Limits, allowance: &Allowance) -> Result<Mesh, Problem> {
     let mut most = DecodeLimits::default();
     most.max_faces = limits.triangles;
     most.max_points = limits.triangles.saturating_mul(3);
     most.max_decoded_bytes = allowance.left();
     let mut mesh = Mesh::new();
-    MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(most), &mut mesh)?;
-    Ok(mesh)
+    match MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(most), &mut mesh) {
+        Ok(()) => Ok(mesh),
+        Err(error) if error.kind() == ErrorKind::LimitExceeded => {
+            let message = "its Draco data unpacks past what `limits.triangles` or `limits.decoded_size` allows";
+            Err(Problem::new(Fault::TooLarge, message))
+        }
+        Err(error) => Err(undecodable(error)),
+    }
 }
 
 fn fill_indices(accessor: &mut Accessor, mesh: &Mesh) {

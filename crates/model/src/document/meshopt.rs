@@ -3,9 +3,11 @@
 use meshoptimizer_rs::{Limits, Workspace, codec};
 use serde_json::Value;
 
-use super::{Bytes, View, stretch};
+use super::{View, buffer_slice};
+use crate::bytes::Bytes;
+use crate::json::Json;
 use crate::limits::Allowance;
-use crate::{Json, Problem};
+use crate::problem::Problem;
 
 pub(super) fn decode(
     index: usize,
@@ -15,7 +17,7 @@ pub(super) fn decode(
     allowance: &mut Allowance,
 ) -> Result<Option<View>, Problem> {
     let (Some(source), Some(count), Some(stride)) =
-        (stretch(packed, buffers), packed.whole("count"), packed.whole("byteStride"))
+        (buffer_slice(packed, buffers), packed.whole("count"), packed.whole("byteStride"))
     else {
         return Ok(None);
     };

@@ -1,31 +1,35 @@
-//! From bytes to a JSON document whose accessors and pictures can be read, whatever their encoding.
+//! From bytes to a JSON document whose accessors and textures can be read, whatever their encoding.
 
 pub(crate) mod accessor;
-mod bytes;
 pub(crate) mod container;
+mod content;
 pub(crate) mod diagnose;
 mod draco;
-pub(crate) mod files;
 mod meshopt;
-pub(crate) mod text;
+pub(crate) mod parse;
 pub(crate) mod uri;
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-pub(crate) use self::bytes::Bytes;
+use self::accessor::Accessor;
 use self::container::Chunks;
-use self::files::{Content, Files};
-use crate::limits::{Allowance, within};
-use crate::problem::Log;
-use crate::{Accessor, Json, Picture, Problem, extensions};
+use self::content::Content;
+use crate::bytes::Bytes;
+use crate::extensions;
+use crate::file::SideFiles;
+use crate::json::Json;
+use crate::limits::{Allowance, Limits, within};
+use crate::picture::Picture;
+use crate::problem::{Log, Problem};
 
 codes! {
     fix: "Export the model again, and commit it together with its .bin file.";
     error BUFFER_BYTE_LENGTH_MISMATCH: "A buffer holds fewer bytes than it declares.";
     error BUFFER_MISSING_GLB_DATA: "The first buffer has no URI, and the GLB has no binary chunk.";
-    error BUFFER_DATA_URI_MIME_TYPE_INVALID: "A buffer's data URI has a media type that buffers may not have.";
+    error BUFFER_DATA_URI_MIME_TYPE_INVALID: "A buffer's data URI has a media type that buffers may not have.",
+        fix: "Make the URI start with `data:application/octet-stream;base64,`, or export as .glb.";
 }
 
 /// The bytes of a buffer view, after any decompression.
@@ -40,6 +44,9 @@ pub(crate) struct View {
 #[derive(Debug)]
 pub(crate) struct Document {
     pub(crate) json: Value,
+    /// `None` where the bytes are not there.
+    pub(crate) buffers: Vec<Option<Bytes>>,
+    pub(crate) views: Vec<Option<View>>,
     /// `None` where an accessor's format is not valid.
     pub(crate) accessors: Vec<Option<Accessor>>,
     pub(crate) pictures: Vec<Picture>,
@@ -49,10 +56,11 @@ pub(crate) struct Document {
 }
 
 impl Document {
+    /// `json` must have been through the schema check.
     pub(crate) fn load(
         json: Value,
         chunks: Chunks,
-        files: &mut Files,
+        files: &mut SideFiles,
         allowance: &mut Allowance,
         log: &mut Log,
     ) -> Result<Self, Problem> {
@@ -60,42 +68,25 @@ impl Document {
         let mut buffers = Vec::new();
         for (index, buffer) in json.list("buffers").iter().enumerate() {
             let content = match buffer.text("uri") {
-                Some(uri) => files.open(uri, &format!("/buffers/{index}/uri"), allowance, log)?,
-                None => Content::Invalid,
+                Some(uri) => content::fetch(uri, &format!("/buffers/{index}/uri"), files, allowance, log)?,
+                None => Content::None,
             };
             lacks_a_buffer |= matches!(content, Content::Absent);
             buffers.push(buffer_bytes(index, buffer, content, &chunks, log));
         }
 
-        let mut views = Vec::new();
-        for (index, view) in json.list("bufferViews").iter().enumerate() {
-            views.push(match compression(view) {
-                Some(packed) => meshopt::decode(index, view, packed, &buffers, allowance)?,
-                None => plain_view(view, &buffers),
-            });
-        }
-
-        let mut accessors = Vec::new();
-        for accessor in json.list("accessors") {
-            accessors.push(Accessor::load(accessor, &views, allowance)?);
-        }
+        let views = load_views(&json, &buffers, allowance)?;
+        let mut accessors = load_accessors(&json, &views, allowance)?;
         draco::decode_all(&json, &views, &mut accessors, files.limits, allowance)?;
 
         let mut pictures = Vec::new();
         for (index, image) in json.list("images").iter().enumerate() {
-            let content = match (image.text("uri"), image.whole("bufferView").and_then(|view| views[view].as_ref())) {
-                (Some(uri), _) => files.open(uri, &format!("/images/{index}/uri"), allowance, log)?,
-                (None, Some(view)) => Content::View(view.bytes.clone()),
-                (None, None) => Content::Invalid,
-            };
-            let picture = Picture::new(index, image, content);
-            allowance.spend(picture.bytes().map_or(0, <[u8]>::len), 1)?;
-            let what = format!("pixels along a side of {}", picture.label);
-            within(picture.longest_side().unwrap_or(0).into(), files.limits.picture_size, "picture_size", &what)?;
+            let picture = load_picture(index, image, &views, files, allowance, log)?;
+            charge_picture(&picture, files.limits, allowance)?;
             pictures.push(picture);
         }
         let extensions_used = json.list("extensionsUsed").iter().filter_map(Value::as_str).map(Into::into).collect();
-        Ok(Self { json, accessors, pictures, lacks_a_buffer, extensions_used })
+        Ok(Self { json, buffers, views, accessors, pictures, lacks_a_buffer, extensions_used })
     }
 
     pub(crate) fn accessor(&self, index: Option<usize>) -> Option<&Accessor> {
@@ -107,14 +98,68 @@ impl Document {
     }
 }
 
-fn compression(object: &Value) -> Option<&Value> {
+fn load_views(
+    json: &Value,
+    buffers: &[Option<Bytes>],
+    allowance: &mut Allowance,
+) -> Result<Vec<Option<View>>, Problem> {
+    let mut views = Vec::new();
+    for (index, view) in json.list("bufferViews").iter().enumerate() {
+        views.push(match meshopt_extension(view) {
+            Some(packed) => meshopt::decode(index, view, packed, buffers, allowance)?,
+            None => plain_view(view, buffers),
+        });
+    }
+    Ok(views)
+}
+
+fn load_accessors(
+    json: &Value,
+    views: &[Option<View>],
+    allowance: &mut Allowance,
+) -> Result<Vec<Option<Accessor>>, Problem> {
+    json.list("accessors").iter().map(|accessor| Accessor::load(accessor, views, allowance)).collect()
+}
+
+fn load_picture(
+    index: usize,
+    image: &Value,
+    views: &[Option<View>],
+    files: &mut SideFiles,
+    allowance: &mut Allowance,
+    log: &mut Log,
+) -> Result<Picture, Problem> {
+    let label = match image.text("name") {
+        Some(name) => format!("texture \"{name}\""),
+        None => format!("texture {index}"),
+    };
+    let Some(uri) = image.text("uri") else {
+        let view = image.whole("bufferView").and_then(|view| views[view].as_ref());
+        return Ok(Picture::new(label, view.map(|view| view.bytes.clone())));
+    };
+    Ok(match content::fetch(uri, &format!("/images/{index}/uri"), files, allowance, log)? {
+        Content::DataUri { bytes, media_type } => Picture::from_data_uri(label, bytes, media_type),
+        Content::File(file) => Picture::from_file(&file),
+        Content::Absent => Picture::absent(label),
+        Content::None => Picture::new(label, None),
+    })
+}
+
+fn charge_picture(picture: &Picture, limits: &Limits, allowance: &mut Allowance) -> Result<(), Problem> {
+    allowance.spend(picture.bytes().map_or(0, <[u8]>::len), 1)?;
+    let side = picture.longest_side().unwrap_or(0);
+    within(side.into(), limits.picture_size, "picture_size", &format!("pixels along a side of {}", picture.label))
+}
+
+fn meshopt_extension(object: &Value) -> Option<&Value> {
     extensions::MESHOPT.iter().find_map(|name| object.extension(name))
 }
 
 fn buffer_bytes(index: usize, buffer: &Value, content: Content, chunks: &Chunks, log: &mut Log) -> Option<Bytes> {
     let label = if let Content::File(file) = &content { file.path.clone() } else { format!("buffer {index}") };
+    let is_binary_chunk = index == 0 && chunks.is_glb && buffer.is_object() && !buffer.has("uri");
     let bytes = match content {
-        Content::Inline { bytes, media_type } => {
+        Content::DataUri { bytes, media_type } => {
             if !["application/octet-stream", "application/gltf-buffer"].contains(&media_type.as_str()) {
                 breach!(
                     log,
@@ -126,29 +171,30 @@ fn buffer_bytes(index: usize, buffer: &Value, content: Content, chunks: &Chunks,
             bytes
         }
         Content::File(file) => Bytes::whole(file.bytes),
-        _ if index == 0 && chunks.is_glb && buffer.is_object() && !buffer.has("uri") => {
-            if chunks.binary.is_none() && compression(buffer).is_none() {
+        _ if is_binary_chunk => {
+            if chunks.binary.is_none() && meshopt_extension(buffer).is_none() {
                 breach!(log, BUFFER_MISSING_GLB_DATA, "/buffers/0", "the GLB has no binary chunk for its first buffer");
             }
             chunks.binary.clone()?
         }
         _ => return None,
     };
-    if let Some(declared) = buffer.whole("byteLength").filter(|&declared| declared > bytes.len()) {
-        let cause = "it is cut short, or is from another export";
+    if let Some(declared) = buffer.whole("byteLength")
+        && declared > bytes.len()
+    {
         breach!(
             log,
             BUFFER_BYTE_LENGTH_MISMATCH,
             "/buffers/{index}",
-            "{label} has {} of its {declared} bytes: {cause}",
+            "{label} has {} of its {declared} bytes: it is cut short, or is from another export",
             bytes.len()
         );
     }
     Some(bytes)
 }
 
-/// The stretch of a buffer that an object with `buffer`, `byteOffset` and `byteLength` names.
-fn stretch(object: &Value, buffers: &[Option<Bytes>]) -> Option<Bytes> {
+/// The bytes that an object with `buffer`, `byteOffset` and `byteLength` names.
+fn buffer_slice(object: &Value, buffers: &[Option<Bytes>]) -> Option<Bytes> {
     if object.damaged(&["byteOffset", "byteStride"]).is_some() {
         return None;
     }
@@ -157,5 +203,5 @@ fn stretch(object: &Value, buffers: &[Option<Bytes>]) -> Option<Bytes> {
 }
 
 fn plain_view(view: &Value, buffers: &[Option<Bytes>]) -> Option<View> {
-    Some(View { bytes: stretch(view, buffers)?, stride: view.whole("byteStride"), rounding: None })
+    Some(View { bytes: buffer_slice(view, buffers)?, stride: view.whole("byteStride"), rounding: None })
 }

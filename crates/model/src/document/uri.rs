@@ -4,6 +4,8 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
+use crate::file::join_relative;
+
 codes! {
     fix: "Keep the file beside the model or under the project, and export again with relative paths.";
     error INVALID_URI: "A URI, or the data in a data URI, is malformed.";
@@ -42,17 +44,23 @@ pub(crate) fn resolve(model_path: &str, uri: &str) -> Target {
     if path.starts_with('/') {
         return Target::Absolute(OWN_DISK);
     }
-    let mut steps: Vec<&str> = model_path.split('/').collect();
-    steps.pop();
-    for step in path.split('/') {
-        match step {
-            "" | "." => {}
-            ".." if steps.pop().is_some() => {}
-            ".." => return Target::AboveRoot,
-            _ => steps.push(step),
-        }
+    join_relative(model_path, &path).map_or(Target::AboveRoot, Target::Path)
+}
+
+/// The project path that a model's URI leads to. `None` for a data URI, and for one that is never opened.
+pub fn uri_path(model_path: &str, uri: &str) -> Option<String> {
+    // Spares decoding its data.
+    if uri.starts_with("data:") {
+        return None;
     }
-    Target::Path(steps.join("/"))
+    match resolve(model_path, uri) {
+        Target::Path(path) => Some(path),
+        _ => None,
+    }
+}
+
+pub(crate) fn has_backslash(uri: &str) -> bool {
+    percent_decode_str(uri).any(|byte| byte == b'\\')
 }
 
 const OWN_DISK: &str = "a path on someone's own disk";

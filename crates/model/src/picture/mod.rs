@@ -1,4 +1,4 @@
-//! Pictures. The header is read at once, and the pixels only when a rule asks.
+//! The image of a texture. Its header is read at once, and its pixels only when a rule asks.
 
 mod header;
 
@@ -7,13 +7,11 @@ use std::sync::OnceLock;
 
 use basisu::{DecodeFlags, SourceFormat, TargetFormat};
 use image::{ColorType, DynamicImage, ImageDecoder, ImageReader, ImageResult, RgbaImage};
-use serde_json::Value;
 
 pub(crate) use self::header::Flaw;
 pub use self::header::{Format, Header};
-use crate::Json;
-use crate::document::Bytes;
-use crate::document::files::Content;
+use crate::bytes::Bytes;
+use crate::file::File;
 
 #[derive(Debug)]
 pub struct Picture {
@@ -31,43 +29,45 @@ pub struct Picture {
     pixels: OnceLock<Result<RgbaImage, String>>,
 }
 
-/// Most colour pictures are 8-bit RGB. Those are spread out where they lie, which spares a second copy.
-fn to_rgba(decoder: impl ImageDecoder) -> ImageResult<RgbaImage> {
-    if decoder.color_type() != ColorType::Rgb8 {
-        return Ok(DynamicImage::from_decoder(decoder)?.into_rgba8());
-    }
-    let (width, height) = decoder.dimensions();
-    let (mut picture, count) = (RgbaImage::new(width, height), width as usize * height as usize);
-    let bytes: &mut [u8] = &mut picture;
-    decoder.read_image(&mut bytes[..3 * count])?;
-    for pixel in (0..count).rev() {
-        let color = &bytes[3 * pixel..3 * pixel + 3];
-        let opaque = [color[0], color[1], color[2], 255];
-        bytes[4 * pixel..4 * pixel + 4].copy_from_slice(&opaque);
-    }
-    Ok(picture)
+/// Whether the bytes start as those of a texture format do. TGA has no such mark.
+pub fn is_image(bytes: &[u8]) -> bool {
+    Format::sniff(bytes).is_some()
 }
 
 impl Picture {
-    pub(crate) fn new(index: usize, json: &Value, content: Content) -> Self {
-        let label = match (&content, json.text("name")) {
-            (Content::File(file), _) => file.path.clone(),
-            (_, Some(name)) => format!("picture \"{name}\""),
-            _ => format!("picture {index}"),
-        };
-        let (is_absent, hash) = (matches!(content, Content::Absent), OnceLock::new());
-        let (bytes, uri_media_type) = match content {
-            Content::Inline { bytes, media_type } => (Some(bytes), Some(media_type)),
-            Content::File(file) => {
-                hash.get_or_init(|| file.hash);
-                (Some(Bytes::whole(file.bytes)), None)
-            }
-            Content::View(bytes) => (Some(bytes), None),
-            Content::Absent | Content::Invalid => (None, None),
-        };
+    pub(crate) fn new(label: String, bytes: Option<Bytes>) -> Self {
         let format = bytes.as_deref().and_then(Format::sniff);
-        let (header, flaw) = format.zip(bytes.as_deref()).map_or((None, None), |(format, bytes)| format.inspect(bytes));
-        Self { label, format, header, is_absent, flaw, uri_media_type, bytes, hash, pixels: OnceLock::new() }
+        Self::with_format(label, bytes, format)
+    }
+
+    pub(crate) fn with_format(label: String, bytes: Option<Bytes>, format: Option<Format>) -> Self {
+        let (header, flaw) = match (format, &bytes) {
+            (Some(format), Some(bytes)) => format.inspect(bytes),
+            _ => (None, None),
+        };
+        Self {
+            label,
+            format,
+            header,
+            is_absent: false,
+            flaw,
+            uri_media_type: None,
+            bytes,
+            hash: OnceLock::new(),
+            pixels: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn from_file(file: &File) -> Self {
+        Self { hash: file.hash.into(), ..Self::new(file.path.clone(), Some(Bytes::whole(file.bytes.clone()))) }
+    }
+
+    pub(crate) fn from_data_uri(label: String, bytes: Bytes, media_type: String) -> Self {
+        Self { uri_media_type: Some(media_type), ..Self::new(label, Some(bytes)) }
+    }
+
+    pub(crate) fn absent(label: String) -> Self {
+        Self { is_absent: true, ..Self::new(label, None) }
     }
 
     pub fn bytes(&self) -> Option<&[u8]> {
@@ -97,16 +97,42 @@ impl Picture {
             reader.no_limits();
             return reader.into_decoder().and_then(to_rgba).map_err(|error| error.to_string());
         }
-        if format != Format::Ktx2 {
-            return Err(format!("the pixels of {} pictures are not read", format.name()));
+        if format == Format::Ktx2 {
+            return transcode_basis(bytes, header);
         }
-        let unsound = |error| format!("it is not sound Basis Universal data ({error:?})");
-        let texture = basisu::Transcoder::new(bytes).map_err(unsound)?;
-        // glTF allows no other kind, and the others allocate what their streams claim.
-        if !matches!(texture.source_format(), SourceFormat::Etc1s | SourceFormat::UastcLdr) {
-            return Err("it is neither ETC1S nor UASTC".into());
-        }
-        let pixels = texture.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(unsound)?;
-        RgbaImage::from_raw(header.width, header.height, pixels).ok_or_else(|| "it holds too few pixels".into())
+        Err(format!("the pixels of {} textures are not read", format.name()))
     }
+}
+
+/// Most colour textures are 8-bit RGB. Those are widened in place, which spares a second copy.
+fn to_rgba(decoder: impl ImageDecoder) -> ImageResult<RgbaImage> {
+    if decoder.color_type() != ColorType::Rgb8 {
+        return Ok(DynamicImage::from_decoder(decoder)?.into_rgba8());
+    }
+    let (width, height) = decoder.dimensions();
+    let count = width as usize * height as usize;
+    let mut picture = RgbaImage::new(width, height);
+    let bytes: &mut [u8] = &mut picture;
+    decoder.read_image(&mut bytes[..3 * count])?;
+    for pixel in (0..count).rev() {
+        let color = &bytes[3 * pixel..3 * pixel + 3];
+        let opaque = [color[0], color[1], color[2], 255];
+        bytes[4 * pixel..4 * pixel + 4].copy_from_slice(&opaque);
+    }
+    Ok(picture)
+}
+
+fn transcode_basis(bytes: &[u8], header: Header) -> Result<RgbaImage, String> {
+    const NOT_BASIS: &str = "it is neither ETC1S nor UASTC";
+    if !header.is_basis {
+        return Err(NOT_BASIS.into());
+    }
+    let damaged = |error| format!("its Basis Universal data is damaged ({error:?})");
+    let texture = basisu::Transcoder::new(bytes).map_err(damaged)?;
+    // The transcoder may read the kind otherwise, and other kinds allocate whatever their streams claim.
+    if !matches!(texture.source_format(), SourceFormat::Etc1s | SourceFormat::UastcLdr) {
+        return Err(NOT_BASIS.into());
+    }
+    let pixels = texture.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(damaged)?;
+    RgbaImage::from_raw(header.width, header.height, pixels).ok_or_else(|| "it holds too few pixels".into())
 }

@@ -8,7 +8,10 @@ use serde_json::Value;
 
 use super::Primitive;
 use crate::document::Document;
-use crate::{Accessor, Json, Problem, extensions};
+use crate::document::accessor::Accessor;
+use crate::extensions;
+use crate::json::Json;
+use crate::problem::Problem;
 
 /// What every placement of a mesh shares.
 pub(super) struct Topology {
@@ -17,7 +20,7 @@ pub(super) struct Topology {
     pub(super) vertices: usize,
 }
 
-/// A primitive that draws triangles, found sound enough to read.
+/// A primitive that draws triangles, and whose positions and indices can be read.
 pub(super) struct Source<'a> {
     index: usize,
     json: &'a Value,
@@ -31,9 +34,13 @@ impl Source<'_> {
         self.indices.unwrap_or(self.positions).count
     }
 
-    pub(super) fn triangle_count(&self) -> usize {
+    fn triangle_count(&self) -> usize {
         if self.mode == TRIANGLES { self.corners() / 3 } else { self.corners().saturating_sub(2) }
     }
+}
+
+pub(super) fn triangle_count(sources: &[Source]) -> u64 {
+    sources.iter().map(|source| source.triangle_count() as u64).fold(0, u64::saturating_add)
 }
 
 /// The accessor that `owner[key]` names, which must be readable and of the given shape.
@@ -57,6 +64,22 @@ pub(super) fn needed<'a>(
     Err(Problem::unreadable(format!("/accessors/{index}"), format!("the {key} data cannot be read: {cause}")))
 }
 
+/// As [`needed`], and with an element for each vertex of the primitive.
+pub(crate) fn vertex_data<'a>(
+    document: &'a Document,
+    owner: &Value,
+    key: &str,
+    shape: Type,
+    primitive: &Primitive,
+) -> Result<&'a Accessor, Problem> {
+    let accessor = needed(document, owner, key, shape)?;
+    if !primitive.is_covered_by(accessor) {
+        let pointer = format!("/accessors/{}", owner[key]);
+        return Err(Problem::unreadable(pointer, format!("the {key} data has too few vertices")));
+    }
+    Ok(accessor)
+}
+
 pub(super) fn sources(document: &Document, mesh: usize) -> Result<Vec<Source<'_>>, Problem> {
     let json = &document.json["meshes"][mesh];
     let invalid =
@@ -72,7 +95,8 @@ pub(super) fn sources(document: &Document, mesh: usize) -> Result<Vec<Source<'_>
         let mode = json.whole("mode").map_or(TRIANGLES, |mode| mode as u32);
         if [TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN].contains(&mode) && json["attributes"].has("POSITION") {
             let positions = needed(document, &json["attributes"], "POSITION", Type::Vec3)?;
-            let indices = json.has("indices").then(|| needed(document, json, "indices", Type::Scalar)).transpose()?;
+            let indices =
+                if json.has("indices") { Some(needed(document, json, "indices", Type::Scalar)?) } else { None };
             if indices.is_some_and(|indices| indices.layout.component == ComponentType::F32) {
                 return Err(invalid("indices"));
             }
@@ -89,7 +113,8 @@ pub(super) fn sources(document: &Document, mesh: usize) -> Result<Vec<Source<'_>
 
 pub(super) fn topology(mesh: usize, sources: &[Source]) -> Result<Topology, Problem> {
     let mut triangles = Vec::with_capacity(sources.iter().map(Source::triangle_count).sum());
-    let (mut primitives, mut vertices) = (Vec::new(), 0);
+    let mut primitives = Vec::new();
+    let mut vertices = 0;
     for source in sources {
         let mut corners = corners(source).map_err(|index| {
             let message = format!("a triangle uses vertex {index}, and there are only {}", source.positions.count);
@@ -104,11 +129,13 @@ pub(super) fn topology(mesh: usize, sources: &[Source]) -> Result<Topology, Prob
         }));
         let attributes =
             source.json["attributes"].entries().filter_map(|(name, index)| Some((name.into(), index.as_index()?)));
+        let mappings = source.json["extensions"][extensions::VARIANTS].list("mappings");
         let first_vertex = vertices;
         vertices += used.len();
         primitives.push(Primitive {
             index: source.index,
             material: source.json.whole("material"),
+            variants: mappings.iter().filter_map(|mapping| mapping.whole("material")).collect(),
             triangles: first..triangles.len(),
             indices: source.json.whole("indices"),
             attributes: attributes.collect(),
@@ -123,35 +150,49 @@ pub(super) fn topology(mesh: usize, sources: &[Source]) -> Result<Topology, Prob
 fn corners(source: &Source) -> Result<Vec<u32>, i64> {
     let count = if source.mode == TRIANGLES { source.triangle_count() * 3 } else { source.corners() };
     let Some(indices) = source.indices else { return Ok((0..count as u32).collect()) };
-    let (mut corners, mut bad) = (Vec::with_capacity(indices.count), None);
+    let mut corners = Vec::with_capacity(indices.count);
+    let mut out_of_range = None;
     indices.scan(0, |index| {
         if index < 0.0 || index >= source.positions.count as f64 {
-            bad = Some(index as i64);
+            out_of_range = Some(index as i64);
         }
         corners.push(index as u32);
     });
     corners.resize(count, 0);
-    bad.map_or(Ok(corners), Err)
+    match out_of_range {
+        Some(index) => Err(index),
+        None => Ok(corners),
+    }
 }
 
 /// Numbers the vertices in use from `first`, and returns their old numbers, ascending.
 fn renumber(corners: &mut [u32], first: u32) -> Vec<u32> {
-    let (low, high) = corners.iter().fold((u32::MAX, 0), |(low, high), &corner| (low.min(corner), high.max(corner)));
+    let low = corners.iter().copied().min().unwrap_or(0);
+    let high = corners.iter().copied().max().unwrap_or(0);
     // Many small primitives may share one large accessor, so the work must not grow with its size.
     if (high - low) as usize > 8 * corners.len() {
         let mut used = corners.to_vec();
         used.sort_unstable();
         used.dedup();
-        corners.iter_mut().for_each(|corner| *corner = first + used.partition_point(|old| old < corner) as u32);
+        for corner in corners {
+            *corner = first + used.partition_point(|old| old < corner) as u32;
+        }
         return used;
     }
+    // At first 1 for each vertex in use, and then its new number.
     let mut numbers = vec![0; (high - low) as usize + 1];
-    corners.iter().for_each(|corner| numbers[(corner - low) as usize] = 1);
-    let mut used = Vec::with_capacity(numbers.len());
-    for (number, old) in numbers.iter_mut().zip(low..=high).filter(|(number, _)| **number == 1) {
-        *number = first + used.len() as u32;
-        used.push(old);
+    for corner in corners.iter() {
+        numbers[(corner - low) as usize] = 1;
     }
-    corners.iter_mut().for_each(|corner| *corner = numbers[(*corner - low) as usize]);
+    let mut used = Vec::with_capacity(numbers.len());
+    for (number, old) in numbers.iter_mut().zip(low..=high) {
+        if *number == 1 {
+            *number = first + used.len() as u32;
+            used.push(old);
+        }
+    }
+    for corner in corners {
+        *corner = numbers[(*corner - low) as usize];
+    }
     used
 }

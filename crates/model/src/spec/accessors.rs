@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::Checker;
 use super::usage::{BUFFER_VIEW_INVALID_BYTE_STRIDE, Purpose};
-use super::walk::ARRAY_LENGTH_NOT_IN_LIST;
-use crate::Json;
 use crate::document::accessor::{Layout, component_of};
+use crate::json::Json;
+use crate::schema::ARRAY_LENGTH_NOT_IN_LIST;
 
 codes! {
     fix: "The exporter or optimiser laid the buffers out wrongly. Export again with a current version of it.";

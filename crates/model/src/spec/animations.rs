@@ -10,24 +10,28 @@ use super::Checker;
 use super::meshes::target_count;
 use super::usage::Purpose;
 use super::values::UNIT_QUATERNION_SLACK;
-use super::walk::UNRESOLVED_REFERENCE;
-use crate::Json;
 use crate::document::accessor::Layout;
+use crate::json::Json;
+use crate::schema::UNRESOLVED_REFERENCE;
 
 codes! {
-    fix: "In Blender, move every key to frame 0 or later, and export again with Animation > Sampling Animations ticked.";
+    fix: "Export again with a current exporter. In Blender, tick Animation > Sampling Animations, which writes every key anew.";
     error ANIMATION_SAMPLER_INPUT_ACCESSOR_INVALID_FORMAT: "Key times are not single floats.";
     error ANIMATION_SAMPLER_INPUT_ACCESSOR_WITHOUT_BOUNDS: "Key times have no `min` and `max`.";
     error ANIMATION_SAMPLER_INPUT_ACCESSOR_TOO_FEW_ELEMENTS: "A cubic spline has fewer than two keys.";
-    error ACCESSOR_ANIMATION_INPUT_NEGATIVE: "A key lies before time 0.";
+    error ACCESSOR_ANIMATION_INPUT_NEGATIVE: "A key lies before time 0.",
+        fix: "In Blender, move every key to frame 0 or later, or export with Animation > Time > Set All glTF Animation Starting at 0.";
     error ACCESSOR_ANIMATION_INPUT_NON_INCREASING: "Key times do not rise.";
     error ANIMATION_SAMPLER_OUTPUT_ACCESSOR_INVALID_FORMAT: "Key values have a type that their path does not allow.";
     error ANIMATION_SAMPLER_OUTPUT_ACCESSOR_INVALID_COUNT: "The number of key values does not fit the number of times.";
     error ACCESSOR_ANIMATION_SAMPLER_OUTPUT_NON_NORMALIZED_QUATERNION: "A rotation key is not a unit quaternion.";
     error ANIMATION_DUPLICATE_TARGETS: "Two channels of a clip move the same thing.";
-    error ANIMATION_CHANNEL_TARGET_NODE_MATRIX: "A channel moves a node that has a matrix.";
-    error ANIMATION_CHANNEL_TARGET_NODE_WEIGHTS_NO_MORPHS: "A channel sets the weights of a node with no morph targets.";
-    warning ANIMATION_CHANNEL_TARGET_NODE_SKIN: "A channel moves a skinned mesh's node, which engines ignore.";
+    error ANIMATION_CHANNEL_TARGET_NODE_MATRIX: "A channel moves a node that has a matrix.",
+        fix: "Export again with a current exporter, or write the node's `matrix` as `translation`, `rotation` and `scale`.";
+    error ANIMATION_CHANNEL_TARGET_NODE_WEIGHTS_NO_MORPHS: "A channel sets the weights of a node with no morph targets.",
+        fix: "Export the mesh with its shape keys (Data > Shape Keys, with Apply Modifiers unticked), or delete their animation.";
+    warning ANIMATION_CHANNEL_TARGET_NODE_SKIN: "A channel moves a skinned mesh's node, which engines ignore.",
+        fix: "Animate the armature or its root bone in place of the skinned mesh's own object, and export again.";
 }
 
 fn is_cubic(sampler: &Value) -> bool {

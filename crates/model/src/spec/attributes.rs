@@ -7,14 +7,16 @@ use gltf::json::accessor::Type::{Vec2, Vec3, Vec4};
 
 use super::Checker;
 use super::usage::Purpose;
-use crate::Json;
 use crate::document::accessor::Layout;
+use crate::json::Json;
 
 codes! {
-    fix: "Export again with a current exporter. In Blender, the name of a custom attribute must start with an underscore.";
-    error MESH_PRIMITIVE_INVALID_ATTRIBUTE: "An attribute's name is neither standard nor starts with an underscore.";
+    fix: "The exporter or optimiser wrote the attribute wrongly. Export again with a current version of it.";
+    error MESH_PRIMITIVE_INVALID_ATTRIBUTE: "An attribute's name is neither standard nor starts with an underscore.",
+        fix: "In Blender, start the name of the custom attribute with an underscore, and export again.";
     error MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_INVALID_FORMAT: "An attribute has a type that its name does not allow.";
-    error MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_UNSIGNED_INT: "A custom attribute holds 32-bit integers.";
+    error MESH_PRIMITIVE_ATTRIBUTES_ACCESSOR_UNSIGNED_INT: "A custom attribute holds 32-bit integers.",
+        fix: "Store the custom attribute as floats, and export again.";
     error MESH_PRIMITIVE_ACCESSOR_UNALIGNED: "An attribute's elements do not start on multiples of 4 bytes.";
     error MESH_PRIMITIVE_POSITION_ACCESSOR_WITHOUT_BOUNDS: "Positions have no `min` and `max`.";
 }

@@ -5,9 +5,9 @@ use std::f64::consts::FRAC_PI_4;
 
 use super::Checker;
 use super::root::PATTERN_MISMATCH;
-use super::walk::{UNDEFINED_PROPERTY, VALUE_NOT_IN_RANGE};
-use crate::Json;
 use crate::extensions::{IOR, LIGHTS, POINTER, VARIANTS};
+use crate::json::Json;
+use crate::schema::{UNDEFINED_PROPERTY, VALUE_NOT_IN_RANGE};
 
 codes! {
     fix: "Export again with a current exporter, or leave the light, variant or animated property out of the export.";

@@ -9,27 +9,41 @@ use super::Checker;
 use super::attributes::{SETS, semantic};
 use super::usage::Purpose;
 use crate::document::accessor::Layout;
-use crate::json::escape;
-use crate::{Json, Material, extensions};
+use crate::extensions;
+use crate::json::{Json, escape};
+use crate::material::Material;
 
 codes! {
     fix: "In Blender, give the mesh each UV map that its material uses, and export again with Data > Mesh > UVs, Normals and Tangents ticked.";
-    error MESH_PRIMITIVE_UNEQUAL_ACCESSOR_COUNT: "The attributes of a primitive differ in length.";
-    error MESH_PRIMITIVE_INDEXED_SEMANTIC_CONTINUITY: "Numbered attributes do not run from 0 without a gap.";
-    error MESH_PRIMITIVE_JOINTS_WEIGHTS_MISMATCH: "There are not as many sets of weights as of joints.";
-    error MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT: "Indices are not unsigned whole numbers.";
-    error ACCESSOR_INDEX_OOB: "An index names a vertex that is not there.";
-    error ACCESSOR_INDEX_PRIMITIVE_RESTART: "An index is the largest of its type, which GPUs read as a restart.";
+    error MESH_PRIMITIVE_UNEQUAL_ACCESSOR_COUNT: "The attributes of a primitive differ in length.",
+        fix: "The tool that last wrote the mesh left it inconsistent. Export again from the source file, with a current exporter.";
+    error MESH_PRIMITIVE_INDEXED_SEMANTIC_CONTINUITY: "Numbered attributes do not run from 0 without a gap.",
+        fix: "A tool removed a UV or colour set and left a gap. Export again, or number the sets that are left from 0.";
+    error MESH_PRIMITIVE_JOINTS_WEIGHTS_MISMATCH: "There are not as many sets of weights as of joints.",
+        fix: "The tool that last wrote the mesh left it inconsistent. Export again from the source file, with a current exporter.";
+    error MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT: "Indices are not unsigned whole numbers.",
+        fix: "The tool that last wrote the mesh left it inconsistent. Export again from the source file, with a current exporter.";
+    error ACCESSOR_INDEX_OOB: "An index names a vertex that is not there.",
+        fix: "The tool that last wrote the mesh left it inconsistent. Export again from the source file, with a current exporter.";
+    error ACCESSOR_INDEX_PRIMITIVE_RESTART: "An index is the largest of its type, which GPUs read as a restart.",
+        fix: "Split the mesh so that it has fewer vertices, or write it again with a tool that widens its indices.";
     error MESH_PRIMITIVE_TOO_FEW_TEXCOORDS: "A material uses a UV set that the mesh lacks.";
     error MESH_PRIMITIVE_NO_TANGENT_SPACE: "A material needs tangents, and there is no normal map to derive them from.";
-    error MESH_PRIMITIVE_MORPH_TARGET_NO_BASE_ACCESSOR: "A morph target changes an attribute that the primitive lacks.";
-    error MESH_PRIMITIVE_MORPH_TARGET_INVALID_ATTRIBUTE_COUNT: "A morph target has another number of vertices than its primitive.";
-    error MESH_PRIMITIVES_UNEQUAL_TARGETS_COUNT: "The primitives of a mesh differ in their number of morph targets.";
-    error MESH_INVALID_WEIGHTS_COUNT: "A mesh has another number of weights than of morph targets.";
-    warning MESH_PRIMITIVE_NO_POSITION: "A primitive has no positions, so nothing is drawn.";
-    warning MESH_PRIMITIVE_INCOMPATIBLE_MODE: "The vertices do not make whole triangles or lines.";
+    error MESH_PRIMITIVE_MORPH_TARGET_NO_BASE_ACCESSOR: "A morph target changes an attribute that the primitive lacks.",
+        fix: "A tool changed the mesh and not its shape keys. Export again from the source file, and apply no modifier that changes the number of vertices.";
+    error MESH_PRIMITIVE_MORPH_TARGET_INVALID_ATTRIBUTE_COUNT: "A morph target has another number of vertices than its primitive.",
+        fix: "A tool changed the mesh and not its shape keys. Export again from the source file, and apply no modifier that changes the number of vertices.";
+    error MESH_PRIMITIVES_UNEQUAL_TARGETS_COUNT: "The primitives of a mesh differ in their number of morph targets.",
+        fix: "A tool changed the mesh and not its shape keys. Export again from the source file, and apply no modifier that changes the number of vertices.";
+    error MESH_INVALID_WEIGHTS_COUNT: "A mesh has another number of weights than of morph targets.",
+        fix: "A tool changed the mesh and not its shape keys. Export again from the source file, and apply no modifier that changes the number of vertices.";
+    warning MESH_PRIMITIVE_NO_POSITION: "A primitive has no positions, so nothing is drawn.",
+        fix: "The tool that last wrote the mesh left it inconsistent. Export again from the source file, with a current exporter.";
+    warning MESH_PRIMITIVE_INCOMPATIBLE_MODE: "The vertices do not make whole triangles or lines.",
+        fix: "The tool that last wrote the mesh left it inconsistent. Export again from the source file, with a current exporter.";
     warning MESH_PRIMITIVE_TANGENT_WITHOUT_NORMAL: "There are tangents but no normals, so the tangents are ignored.";
-    warning MESH_PRIMITIVE_GENERATED_TANGENT_SPACE: "A normal map has no tangents, so it may shade differently in each engine.";
+    warning MESH_PRIMITIVE_GENERATED_TANGENT_SPACE: "A normal map has no tangents, so it may shade differently in each engine.",
+        fix: "In Blender, export again with Data > Mesh > Tangents ticked. Triangulate faces of more than four corners first, or Blender writes none.";
 }
 
 /// The number of morph targets of a mesh.

@@ -4,42 +4,34 @@ mod accessors;
 mod animations;
 mod attributes;
 mod extension_rules;
-mod extension_schemas;
 mod meshes;
 mod nodes;
-mod pictures;
+mod owners;
 mod root;
-mod schema;
 mod skins;
+mod textures;
 mod usage;
 mod values;
-pub(crate) mod walk;
 
+pub(crate) use self::owners::{name_owner, usage_in_mesh};
 pub(crate) use self::root::check_version;
 use self::usage::Usage;
 use self::values::Values;
-pub(crate) use self::walk::check_schema;
-use crate::Problem;
 use crate::document::{self, Document};
 use crate::limits::Allowance;
-use crate::problem::Log;
-use crate::scene::tree::Tree;
-
-#[derive(Debug, PartialEq)]
-pub struct Code {
-    pub name: &'static str,
-    pub is_error: bool,
-    pub summary: &'static str,
-    pub fix: &'static str,
-}
+pub use crate::problem::Code;
+use crate::problem::{Log, Problem};
+use crate::schema;
+pub use crate::schema::has_schema;
+use crate::tree::Tree;
 
 pub fn codes() -> impl Iterator<Item = &'static Code> {
     [
         document::container::CODES,
-        document::text::CODES,
+        document::parse::CODES,
         document::uri::CODES,
         document::CODES,
-        walk::CODES,
+        schema::CODES,
         root::CODES,
         accessors::CODES,
         usage::CODES,
@@ -49,17 +41,12 @@ pub fn codes() -> impl Iterator<Item = &'static Code> {
         nodes::CODES,
         skins::CODES,
         animations::CODES,
-        pictures::CODES,
+        textures::CODES,
         extension_rules::CODES,
     ]
     .into_iter()
     .flatten()
     .copied()
-}
-
-/// Whether an extension's own properties are checked.
-pub fn has_schema(extension: &str) -> bool {
-    extension == crate::extensions::QUANTIZATION || extension_schemas::ALL.iter().any(|known| known.name == extension)
 }
 
 /// What the checks of one document share.
@@ -74,9 +61,8 @@ struct Checker<'a> {
 }
 
 /// Everything but the schema, which must have been checked first.
-pub(crate) fn check(document: &Document, allowance: &mut Allowance, log: &mut Log) -> Result<Tree, Problem> {
+pub(crate) fn check(document: &Document, tree: &Tree, allowance: &mut Allowance, log: &mut Log) -> Result<(), Problem> {
     let root = &document.json;
-    let tree = Tree::new(root);
     let mut checker = Checker {
         document,
         root,
@@ -89,11 +75,13 @@ pub(crate) fn check(document: &Document, allowance: &mut Allowance, log: &mut Lo
     checker.extension_lists();
     checker.cameras();
     checker.views_and_accessors();
-    checker.pictures();
+    checker.images();
+    checker.textures();
+    checker.alpha_cutoffs();
     checker.meshes();
-    checker.nodes(&tree);
-    checker.skins(&tree)?;
+    checker.nodes(tree);
+    checker.skins(tree)?;
     checker.animations();
     checker.extension_rules();
-    Ok(tree)
+    Ok(())
 }

@@ -5,17 +5,20 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::Checker;
-use super::walk::{ONE_OF_MISMATCH, UNDEFINED_PROPERTY};
-use crate::problem::Log;
-use crate::{Json, Problem, extensions};
+use crate::extensions;
+use crate::json::Json;
+use crate::problem::{Log, Problem};
+use crate::schema::{ONE_OF_MISMATCH, UNDEFINED_PROPERTY};
 
 codes! {
-    fix: "Export again as glTF 2.0 with a current exporter. If the pointer names a camera, mend it or leave it out of the export.";
+    fix: "Export again as glTF 2.0 with a current exporter. If the pointer names a camera, fix it or leave it out of the export.";
     error PATTERN_MISMATCH: "A version is not two numbers with a dot between, or a JSON pointer is malformed.";
     error UNKNOWN_ASSET_MAJOR_VERSION: "The asset is not glTF 2.";
     error ASSET_MIN_VERSION_GREATER_THAN_VERSION: "`minVersion` is above `version`.";
-    error UNUSED_EXTENSION_REQUIRED: "An extension is required but not listed as used.";
-    error NON_REQUIRED_EXTENSION: "An extension that changes how data is read is listed as optional.";
+    error UNUSED_EXTENSION_REQUIRED: "An extension is required but not listed as used.",
+        fix: "Add the extension to `extensionsUsed`, or take it out of `extensionsRequired` if nothing uses it.";
+    error NON_REQUIRED_EXTENSION: "An extension that changes how data is read is listed as optional.",
+        fix: "Add the extension to `extensionsRequired`, or run the tool that added it again in a current version.";
     error CAMERA_XMAG_YMAG_ZERO: "An orthographic camera has no width or no height.";
     error CAMERA_ZFAR_LEQUAL_ZNEAR: "A camera's far plane is not beyond its near plane.";
     warning CAMERA_XMAG_YMAG_NEGATIVE: "An orthographic camera is mirrored.";

@@ -8,19 +8,27 @@ use serde_json::Value;
 
 use super::Checker;
 use super::usage::Purpose;
-use crate::document::accessor::Layout;
-use crate::scene::tree::Tree;
-use crate::{Accessor, Json, Problem};
+use crate::document::accessor::{Accessor, Layout};
+use crate::json::Json;
+use crate::problem::Problem;
+use crate::tree::Tree;
 
 codes! {
     fix: "In Blender's Weight Paint mode, run Weights > Clean and Weights > Normalize All. Export the mesh together with its one armature.";
-    error SKIN_NO_COMMON_ROOT: "A skin's joints are not under one node.";
-    error SKIN_SKELETON_INVALID: "A skin's `skeleton` is not above all of its joints.";
-    error NODE_SKIN_NO_SCENE: "A scene holds a skinned mesh without its joints.";
-    error SKIN_IBM_INVALID_FORMAT: "Bind matrices are not 4 by 4 floats.";
-    error INVALID_IBM_ACCESSOR_COUNT: "There are fewer bind matrices than joints.";
-    error ACCESSOR_INVALID_IBM: "A bind matrix's last row is not 0, 0, 0, 1.";
-    error ACCESSOR_JOINTS_INDEX_OOB: "A vertex names a joint that its skin lacks.";
+    error SKIN_NO_COMMON_ROOT: "A skin's joints are not under one node.",
+        fix: "Put all of the bones in one armature, or parent their roots to one object, and export again.";
+    error SKIN_SKELETON_INVALID: "A skin's `skeleton` is not above all of its joints.",
+        fix: "Export again with a current exporter, or remove the skin's `skeleton`, which is optional.";
+    error NODE_SKIN_NO_SCENE: "A scene holds a skinned mesh without its joints.",
+        fix: "Put the armature in the same scene as the mesh, and export the two together.";
+    error SKIN_IBM_INVALID_FORMAT: "Bind matrices are not 4 by 4 floats.",
+        fix: "A tool changed the skeleton and not the skin. Export the mesh and its armature again, together.";
+    error INVALID_IBM_ACCESSOR_COUNT: "There are fewer bind matrices than joints.",
+        fix: "A tool changed the skeleton and not the skin. Export the mesh and its armature again, together.";
+    error ACCESSOR_INVALID_IBM: "A bind matrix's last row is not 0, 0, 0, 1.",
+        fix: "Apply the armature's transform (Object > Apply > All Transforms), give no bone a scale of 0 at rest, and export again.";
+    error ACCESSOR_JOINTS_INDEX_OOB: "A vertex names a joint that its skin lacks.",
+        fix: "A tool changed the skeleton and not the skin. Export the mesh and its armature again, together.";
     error ACCESSOR_JOINTS_INDEX_DUPLICATE: "A vertex is weighted to the same joint twice.";
     error ACCESSOR_WEIGHTS_NEGATIVE: "A weight is negative.";
     error ACCESSOR_WEIGHTS_NON_NORMALIZED: "A vertex's weights do not add up to 1.";
@@ -41,12 +49,12 @@ impl Checker<'_> {
             let (Some(mesh), Some(skin)) = (node.whole("mesh"), node.whole("skin")) else { continue };
             let fewest = joint_counts.entry(mesh).or_insert(usize::MAX);
             *fewest = skins[skin].list("joints").len().min(*fewest);
-            if let (Some(own), Some(joints)) = (tree.tops[index], tops[skin]) {
+            if let (Some(own), Some(joints)) = (tree.roots[index], tops[skin]) {
                 needs.entry(own).or_default().entry(joints).or_insert(index);
             }
         }
         for scene in self.root.list("scenes").iter().filter(|_| !needs.is_empty()) {
-            let listed: BTreeSet<usize> = scene.indices("nodes").filter_map(|node| tree.tops[node]).collect();
+            let listed: BTreeSet<usize> = scene.indices("nodes").filter_map(|node| tree.roots[node]).collect();
             for needed in listed.iter().filter_map(|top| needs.get(top)) {
                 self.allowance.spend(needed.len(), size_of::<usize>())?;
                 for (_, node) in needed.iter().filter(|(top, _)| !listed.contains(top)) {
@@ -72,7 +80,7 @@ impl Checker<'_> {
         if skin.list("joints").is_empty() {
             return None;
         }
-        let mut tops = skin.indices("joints").map(|joint| tree.tops[joint]);
+        let mut tops = skin.indices("joints").map(|joint| tree.roots[joint]);
         let top = tops.next().filter(|&first| tops.all(|top| top == first));
         if top.is_none() {
             breach!(self.log, SKIN_NO_COMMON_ROOT, "/skins/{index}/joints", "the joints are not under one node");

@@ -5,7 +5,7 @@ use std::fmt::Arguments;
 use serde_json::Value;
 
 use super::Checker;
-use crate::Json;
+use crate::json::Json;
 
 codes! {
     fix: "The exporter or optimiser laid the buffers out wrongly. Export again with a current version of it.";
@@ -15,7 +15,7 @@ codes! {
     error MESH_PRIMITIVE_INDICES_ACCESSOR_WITH_BYTESTRIDE: "Indices lie in a buffer view with a stride.";
     error ANIMATION_SAMPLER_ACCESSOR_WITH_BYTESTRIDE: "Keyframes lie in a buffer view with a stride.";
     error SKIN_IBM_ACCESSOR_WITH_BYTESTRIDE: "Bind matrices lie in a buffer view with a stride.";
-    error IMAGE_BUFFER_VIEW_WITH_BYTESTRIDE: "A picture lies in a buffer view with a stride.";
+    error IMAGE_BUFFER_VIEW_WITH_BYTESTRIDE: "An image lies in a buffer view with a stride.";
     error MESH_PRIMITIVE_ACCESSOR_WITHOUT_BYTESTRIDE: "Two vertex attributes share a buffer view that has no stride.";
 }
 
@@ -26,7 +26,7 @@ pub(super) enum Purpose {
     KeyTimes,
     KeyValues,
     BindMatrices,
-    Picture,
+    Image,
     Sparse,
 }
 
@@ -90,7 +90,7 @@ impl Checker<'_> {
             Purpose::Indices => &MESH_PRIMITIVE_INDICES_ACCESSOR_WITH_BYTESTRIDE,
             Purpose::KeyTimes | Purpose::KeyValues => &ANIMATION_SAMPLER_ACCESSOR_WITH_BYTESTRIDE,
             Purpose::BindMatrices => &SKIN_IBM_ACCESSOR_WITH_BYTESTRIDE,
-            Purpose::Picture => &IMAGE_BUFFER_VIEW_WITH_BYTESTRIDE,
+            Purpose::Image => &IMAGE_BUFFER_VIEW_WITH_BYTESTRIDE,
             Purpose::Sparse => &BUFFER_VIEW_INVALID_BYTE_STRIDE,
         };
         if self.root["bufferViews"][view].whole("byteStride").is_some() {

@@ -6,22 +6,33 @@ use std::fmt::Arguments;
 use gltf::json::accessor::ComponentType;
 use serde_json::Value;
 
-use super::{Checker, Code};
+use super::Checker;
 use crate::document::Document;
-use crate::{Accessor, Json};
+use crate::document::accessor::Accessor;
+use crate::extensions;
+use crate::json::Json;
+use crate::problem::Code;
 
 codes! {
     fix: "Export again. If it stays, clean the mesh in Blender: Mesh > Clean Up > Degenerate Dissolve, then Mesh > Normals > Reset Vectors.";
     error ACCESSOR_INVALID_FLOAT: "A value is NaN or infinite.";
-    error ACCESSOR_MIN_MISMATCH: "`min` is not the least value in the data.";
-    error ACCESSOR_MAX_MISMATCH: "`max` is not the greatest value in the data.";
-    error ACCESSOR_ELEMENT_OUT_OF_MIN_BOUND: "Values lie below `min`, so engines may cull the mesh while it is in view.";
-    error ACCESSOR_ELEMENT_OUT_OF_MAX_BOUND: "Values lie above `max`, so engines may cull the mesh while it is in view.";
-    error ACCESSOR_SPARSE_INDEX_OOB: "A sparse index is past the end of its accessor.";
-    error ACCESSOR_SPARSE_INDICES_NON_INCREASING: "Sparse indices do not rise.";
+    error ACCESSOR_MIN_MISMATCH: "`min` is not the least value in the data.",
+        fix: "A tool changed the data and kept the old bounds. Export again, or run `pipeline fix`, which writes the true ones.";
+    error ACCESSOR_MAX_MISMATCH: "`max` is not the greatest value in the data.",
+        fix: "A tool changed the data and kept the old bounds. Export again, or run `pipeline fix`, which writes the true ones.";
+    error ACCESSOR_ELEMENT_OUT_OF_MIN_BOUND: "Values lie below `min`, so engines may cull the mesh while it is in view.",
+        fix: "A tool changed the data and kept the old bounds. Export again, or run `pipeline fix`, which writes the true ones.";
+    error ACCESSOR_ELEMENT_OUT_OF_MAX_BOUND: "Values lie above `max`, so engines may cull the mesh while it is in view.",
+        fix: "A tool changed the data and kept the old bounds. Export again, or run `pipeline fix`, which writes the true ones.";
+    error ACCESSOR_SPARSE_INDEX_OOB: "A sparse index is past the end of its accessor.",
+        fix: "The exporter wrote sparse data wrongly. Export again without it: in Blender, untick Data > Shape Keys > Optimize Shape Keys > Use Sparse Accessor if Better.";
+    error ACCESSOR_SPARSE_INDICES_NON_INCREASING: "Sparse indices do not rise.",
+        fix: "The exporter wrote sparse data wrongly. Export again without it: in Blender, untick Data > Shape Keys > Optimize Shape Keys > Use Sparse Accessor if Better.";
     error ACCESSOR_VECTOR3_NON_UNIT: "A normal or tangent is not of length 1.";
-    error ACCESSOR_INVALID_SIGN: "A tangent's fourth component is not 1 or -1.";
-    error ACCESSOR_NON_CLAMPED: "A vertex colour is outside 0 to 1.";
+    error ACCESSOR_INVALID_SIGN: "A tangent's fourth component is not 1 or -1.",
+        fix: "Unwrap the faces whose UVs have no area, and export again. Or untick Data > Mesh > Tangents, and let the engine derive them.";
+    error ACCESSOR_NON_CLAMPED: "A vertex colour is outside 0 to 1.",
+        fix: "A float colour attribute holds values past 1 or under 0. In Blender, convert it to bytes (Object Data > Color Attributes > Convert Color Attribute, Byte Color), which clamps it, and export again.";
 }
 
 /// The most that rounding each component to 8 bits can change the length of a unit vector and of a quaternion.
@@ -36,12 +47,36 @@ pub(super) struct Values {
     walked: BTreeSet<(usize, &'static str)>,
     /// The accessors and joint count of each set of influences that has been walked.
     pub(super) influences: BTreeSet<Vec<Option<usize>>>,
+    /// Accessors whose `min` and `max` are not compared with their data.
+    unjudged_bounds: BTreeSet<usize>,
 }
 
 impl Values {
     pub(super) fn new(document: &Document) -> Self {
-        Self { greatest: vec![None; document.accessors.len()], walked: BTreeSet::new(), influences: BTreeSet::new() }
+        Self {
+            greatest: vec![None; document.accessors.len()],
+            walked: BTreeSet::new(),
+            influences: BTreeSet::new(),
+            unjudged_bounds: draco_accessors_but_positions(&document.json),
+        }
     }
+}
+
+/// Encoders pad the bounds in a Draco primitive, or keep those from before compression. Only the bounds of positions
+/// matter, since engines cull by them.
+fn draco_accessors_but_positions(root: &Value) -> BTreeSet<usize> {
+    let mut accessors = BTreeSet::new();
+    for primitive in root.list("meshes").iter().flat_map(|mesh| mesh.list("primitives")) {
+        if primitive.extension(extensions::DRACO).is_none() {
+            continue;
+        }
+        accessors.extend(primitive.whole("indices"));
+        for attributes in [&primitive["attributes"]].into_iter().chain(primitive.list("targets")) {
+            let others = attributes.entries().filter(|(name, _)| *name != "POSITION");
+            accessors.extend(others.filter_map(|(_, index)| index.as_index()));
+        }
+    }
+    accessors
 }
 
 impl Accessor {
@@ -77,8 +112,13 @@ impl<'a> Checker<'a> {
         if !json.has("min") && !json.has("max") && accessor.is_plainly_finite() {
             return;
         }
-        for component in (0..accessor.layout.width()).filter(|_| accessor.is_stored()) {
-            let (mut least, mut most, mut invalid) = (f64::INFINITY, f64::NEG_INFINITY, 0);
+        if !accessor.is_stored() {
+            return;
+        }
+        for component in 0..accessor.layout.width() {
+            let mut least = f64::INFINITY;
+            let mut most = f64::NEG_INFINITY;
+            let mut invalid = 0;
             accessor.scan(component, |value| {
                 if value.is_finite() {
                     least = if value < least { value } else { least };
@@ -98,7 +138,7 @@ impl<'a> Checker<'a> {
             if component == 0 && accessor.layout.component != ComponentType::F32 {
                 self.values.greatest[index] = Some(most);
             }
-            if least <= most {
+            if least <= most && !self.values.unjudged_bounds.contains(&index) {
                 self.compare_bounds(accessor, json, component, [least, most], at);
             }
         }
@@ -154,7 +194,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn clamped_colors(&mut self, index: usize, at: Arguments) {
         let Some(accessor) = self.unwalked(index, &ACCESSOR_NON_CLAMPED) else { return };
-        for (element, color) in (0..accessor.count).map(|element| (element, accessor.vector(element))) {
+        for element in 0..accessor.count {
+            let color = accessor.vector(element);
             if color.min_element() < -accessor.slack(0.0) || color.max_element() > 1.0 + accessor.slack(0.0) {
                 breach!(self.log, ACCESSOR_NON_CLAMPED, "{at}", "colour {element} is outside 0 to 1");
             }

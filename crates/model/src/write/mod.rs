@@ -16,7 +16,8 @@ use image::{DynamicImage, RgbaImage};
 use serde_json::{Value, json};
 
 pub use self::vertices::Vertices;
-use crate::{Alpha, Format};
+use crate::material::Alpha;
+use crate::picture::Format;
 
 /// A PNG, without an alpha channel if nothing in the picture is clear.
 pub fn png(pixels: &RgbaImage) -> Vec<u8> {

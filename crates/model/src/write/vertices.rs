@@ -4,7 +4,7 @@ use geometry::{DMat4, DVec2, DVec3, DVec4, Mesh, dvec2, triangle};
 use gltf::json::accessor::Type;
 use gltf::json::mesh::Semantic;
 
-use crate::{Model, Part, Primitive};
+use crate::scene::{Model, Part, Primitive};
 
 /// A mesh with what is drawn on it. Each list is empty, or has a value for each position.
 #[derive(Clone, Debug, Default)]

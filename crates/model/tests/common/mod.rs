@@ -252,6 +252,25 @@ pub(crate) fn read(name: &str, bytes: Vec<u8>) -> Reading {
     model::read(&File::new(name, bytes), &NoFiles, &Options::default())
 }
 
+/// Does what is put off until a rule asks: decodes each texture, and plays each clip.
+pub(crate) fn exercise(model: &Model) {
+    for picture in model.pictures() {
+        _ = picture.pixels();
+    }
+    for part in &model.parts {
+        assert_eq!(model.influences(part).is_some(), part.is_skinned);
+    }
+    let points = model.points();
+    let mut positions = Vec::new();
+    for clip in model.clips() {
+        _ = clip.times();
+        let pose = clip.sample((clip.start_s + clip.end_s) / 2.0);
+        points.pose(&pose, &mut positions);
+        assert_eq!(positions.len(), points.rest().positions.len());
+        _ = model.posed(&pose);
+    }
+}
+
 pub(crate) fn codes(reading: &Reading) -> Vec<&'static str> {
     let faults = reading.problems.iter().map(|problem| problem.fault);
     faults.filter_map(|fault| if let Fault::Spec(code) = fault { Some(code.name) } else { None }).collect()

@@ -7,7 +7,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use crate::common::{Draft, scramble};
+use crate::common::{Draft, exercise, scramble};
 
 static EXTENDED: LazyLock<Draft> = LazyLock::new(scramble::extended);
 static LAYOUTS: LazyLock<Vec<Draft>> = LazyLock::new(scramble::layouts);
@@ -20,11 +20,11 @@ static OPTIONS: LazyLock<Options> = LazyLock::new(|| Options {
 fn read(name: &str, bytes: Vec<u8>) -> bool {
     let reading = model::read(&File::new(name, bytes), &NoFiles, &OPTIONS);
     let Some(model) = reading.model else {
-        assert!(reading.problems.iter().any(|problem| !matches!(problem.fault, Fault::Spec(_))), "no cause is given");
+        assert!(reading.problems.iter().any(|problem| problem.fault.is_read_failure()), "no cause is given");
         return false;
     };
     assert!(model.parts.iter().flat_map(|part| part.mesh.iter().flatten()).all(|corner| corner.is_finite()));
-    model.pictures().iter().for_each(|picture| _ = picture.pixels());
+    exercise(&model);
     true
 }
 

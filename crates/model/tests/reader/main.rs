@@ -8,6 +8,7 @@ mod common;
 mod layouts;
 mod pictures;
 mod placing;
+mod poses;
 mod roles;
 mod spec;
 

@@ -38,8 +38,11 @@ fn a_name_gives_a_role_in_any_case_and_on_a_copy() {
         (Role::Solid, "a-colonly a_colonly a$colonly a-convcolonly a_convcolonly a$convcolonly"),
         (Role::Solid, "a-collider a_collider a$collider UCX_a UBX_a USP_a UCP_a ucx_a_LOD1 A-ColOnly.001 é-colonly"),
         (Role::DrawnAndSolid, "a-col a_col a$col a-convcol a_convcol a$convcol A-COL.014 a_LOD0-col"),
+        (Role::Solid, "a-colonly2 hull-colonly_01 a-convcolonly__ a-collider.1"),
+        (Role::DrawnAndSolid, "a-rigid a$rigid a_rigid_2 a-col.1 a-col7"),
+        (Role::NotDrawn, "a-noimp a_NoImp a$noimp a-navmesh a-occonly_01"),
         (Role::Helper, "WGT-hand wgt-hand.002"),
-        (Role::Drawn, "protocol collider a-color a-colonly2 a-col.1 aUCX_b UCXa aWGT-b WGT_a Icosphere"),
+        (Role::Drawn, "protocol collider a-color a-colonly2b a_col_b aUCX_b UCXa aWGT-b WGT_a Icosphere"),
     ] {
         for node in named(list).model().nodes {
             assert_eq!(node.role, role, "{}", node.name);
@@ -48,13 +51,39 @@ fn a_name_gives_a_role_in_any_case_and_on_a_copy() {
 }
 
 #[test]
-fn the_nearest_name_with_a_role_wins() {
-    let model =
-        named("(a-colonly) (a-colonly)/b (a-colonly)/b/c-col (a-colonly)/b/c-col/d (a-colonly)/e_near WGT-f WGT-f/g")
-            .model();
-    assert_eq!(names(&model, model.solids()), "b c-col d");
-    assert_eq!(names(&model, model.drawn()), "c-col d e_near");
-    assert_eq!(names(&model, model.helpers()), "WGT-f g");
+fn spaces_may_follow_a_hint() {
+    let model = Draft::triangle().edited(r#"/nodes/0/name="wall-colonly 2""#).model();
+    assert_eq!(model.nodes[0].role, Role::Solid);
+}
+
+#[test]
+fn most_roles_pass_only_to_children_with_no_name() {
+    for (parent, role) in [("a-colonly", Role::Solid), ("a-col", Role::DrawnAndSolid), ("a-navmesh", Role::NotDrawn)] {
+        let draft =
+            named(&format!("{parent} {parent}/b {parent}/b/c {parent}/d")).edited("/nodes/1/name; /nodes/2/name");
+        let roles: Vec<Role> = draft.model().nodes.iter().map(|node| node.role).collect();
+        assert_eq!(roles, [role, role, role, Role::Drawn], "{parent}");
+    }
+}
+
+#[test]
+fn a_helper_and_noimp_take_every_descendant() {
+    let model = named("a-noimp a-noimp/b a-noimp/b/c-col WGT-d WGT-d/e WGT-d/e/f-colonly g").model();
+    assert_eq!(names(&model, model.helpers()), "WGT-d e f-colonly");
+    assert_eq!(names(&model, model.drawn().chain(model.solids())), "g");
+}
+
+#[test]
+fn a_mesh_name_gives_only_col_and_convcol() {
+    for (name, role, is_convex) in [
+        ("a-col", Role::DrawnAndSolid, false),
+        ("a-convcol.001", Role::DrawnAndSolid, true),
+        ("a-rigid", Role::Drawn, false),
+        ("UCX_a", Role::Drawn, false),
+    ] {
+        let model = named("crate").edited(&format!("/meshes/0/name={}", json!(name))).model();
+        assert_eq!((model.nodes[0].role, model.nodes[0].is_convex), (role, is_convex), "{name}");
+    }
 }
 
 #[test]
@@ -65,6 +94,8 @@ fn an_icosphere_is_a_helper_only_if_it_is_bare_unskinned_and_beside_a_skin() {
         draft.edited(edits).read().model.unwrap().helpers().count()
     };
     assert_eq!(helpers("/scene=0"), 1);
+    // As `gltfpack -kn` leaves it.
+    assert_eq!(helpers(r#"/nodes/4/mesh; /nodes/4/children=[5]; /nodes/-={"mesh":1}"#), 1);
     assert_eq!(helpers(r#"/nodes/4/name="Icosphere_eye""#), 0);
     assert_eq!(helpers("/meshes/1/primitives/0/material=0"), 0);
     assert_eq!(helpers("/meshes/0/primitives/0/material; /nodes/4/mesh=0; /nodes/4/skin=0"), 0);
@@ -128,6 +159,20 @@ fn a_coarser_level_of_a_drawn_material_is_drawn() {
     let draft = Draft::triangle().edited(r#"/extensionsUsed=["MSFT_lod"]; /meshes/0/primitives/0/material=0"#);
     let draft = draft.edited(r#"/materials=[{"extensions":{"MSFT_lod":{"ids":[2]}}},{},{}]"#);
     assert_eq!(draft.model().drawn_materials(), [Some(0), Some(2)].into());
+}
+
+#[test]
+fn the_material_of_a_variant_is_possible_but_not_counted_as_drawn() {
+    let mappings = r#"{"KHR_materials_variants":{"mappings":[{"material":1,"variants":[0]}]}}"#;
+    let model = Draft::triangle()
+        .edited(r#"/extensionsUsed=["MSFT_lod","KHR_materials_variants"]; /meshes/0/primitives/0/material=0"#)
+        .edited(r#"/extensions={"KHR_materials_variants":{"variants":[{"name":"red"}]}}"#)
+        .edited(&format!("/meshes/0/primitives/0/extensions={mappings}"))
+        .edited(r#"/materials=[{},{"extensions":{"MSFT_lod":{"ids":[3]}}},{},{}]"#)
+        .model();
+    assert_eq!(model.drawn_materials(), [Some(0)].into());
+    assert_eq!(model.possible_materials(), [Some(0), Some(1), Some(3)].into());
+    assert_eq!(model.materials_of(&model.parts[0].primitives[0]), [Some(0), Some(1), Some(3)]);
 }
 
 #[test]

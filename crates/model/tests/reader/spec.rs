@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use image::ImageFormat;
-use model::{Fault, Reading};
+use model::{Fault, File, Options, Reading};
 
-use crate::common::{Draft, codes, container, data_uri, picture, png, read, scramble};
+use crate::common::layout::{self, Faces, Positions};
+use crate::common::{Draft, F32, U16, codes, container, data_uri, picture, png, read, scramble};
 
 /// A code, and edits to `Draft::rich` that raise it. `@` is its primitive.
 const EDITS: &str = r#"
@@ -219,5 +220,46 @@ fn what_is_odd_but_allowed_raises_nothing() {
         r#"/extensionsUsed=["ACME_x"]; /nodes/0/extensions={"ACME_x":{"any":[]}}"#,
     ] {
         assert_eq!(codes(&Draft::rich().edited(edits).read()), [""; 0], "{edits}");
+    }
+}
+
+#[test]
+fn a_breach_names_the_object_that_it_is_in() {
+    let names = r#"/nodes/0/name="Crate"; /nodes/1/name="Rig"; /nodes/2/name="Hand"; /animations/0/name="Walk""#;
+    for (edits, start) in [
+        ("1[2]=2", r#"object "Crate": vector 0"#),
+        ("/accessors/0/min/0=-1", r#"POSITION of object "Crate": min says -1"#),
+        ("10[7]=0.9", r#"clip "Walk": rotation 1"#),
+        ("/scenes/0/nodes/-=2", r#"the scene lists object "Hand", which is a child of object "Rig""#),
+    ] {
+        let problems = Draft::rich().edited(names).edited(edits).read().problems;
+        assert!(problems[0].message.starts_with(start), "{problems:?}");
+    }
+}
+
+#[test]
+fn in_a_draco_primitive_only_the_bounds_of_positions_are_judged() {
+    let mut draft =
+        layout::write(&layout::wall(), Positions::Draco { bits: 14, edgebreaker: false }, Faces::Indexed(U16));
+    let count = draft.model().parts[0].mesh.positions.len();
+    let colors = draft.accessor("VEC3", F32, &vec![0.5; 3 * count]);
+    draft.edit(&format!("/meshes/0/primitives/0/attributes/COLOR_0={colors}; /accessors/{colors}/min/0=0.25"));
+    assert_eq!(codes(&draft.read()), [""; 0]);
+
+    let positions = draft.json["meshes"][0]["primitives"][0]["attributes"]["POSITION"].clone();
+    draft.edit(&format!("/accessors/{positions}/max/1=-5"));
+    assert_eq!(codes(&draft.read()), ["ACCESSOR_MAX_MISMATCH", "ACCESSOR_ELEMENT_OUT_OF_MAX_BOUND"]);
+}
+
+#[test]
+fn a_backslash_in_a_uri_is_reported_and_the_file_is_still_read() {
+    let files = vec![File::new("art/wood.png", png())];
+    for (uri, faults) in
+        [("art\\wood.png", &[Fault::Backslash][..]), ("art%5Cwood.png", &[Fault::Backslash]), ("art/wood.png", &[])]
+    {
+        let file = File::new("a.glb", Draft::masked(uri, None).glb());
+        let reading = model::read(&file, &files, &Options::default());
+        assert_eq!(reading.problems.iter().map(|problem| problem.fault).collect::<Vec<_>>(), faults);
+        assert!(reading.is_whole());
     }
 }

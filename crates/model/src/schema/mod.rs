@@ -1,19 +1,20 @@
 //! Checks a document against the schema, and leaves it safe to read: whole numbers become integers, and an invalid
 //! value becomes `null`. So every index that is left is in range.
 
+mod core;
+mod extensions;
+
 use std::collections::BTreeSet;
 use std::fmt;
 
 use serde_json::{Map, Value};
 
-use super::extension_schemas;
-use super::schema::{Kind, ROOT, Schema, Span};
-use crate::Json;
-use crate::json::escape;
+use self::core::{Kind, ROOT, Schema, Span};
+use crate::json::{Json, escape};
 use crate::problem::Log;
 
 codes! {
-    fix: "A tool or a hand edit wrote invalid glTF. Export again with a current exporter, or mend the value at the pointer.";
+    fix: "A tool or a hand edit wrote invalid glTF. Export again with a current exporter, or fix the value at the pointer.";
     error TYPE_MISMATCH: "A value has the wrong JSON type.";
     error ARRAY_TYPE_MISMATCH: "A member of a list has the wrong JSON type.";
     error ARRAY_LENGTH_NOT_IN_LIST: "A list of numbers has the wrong length.";
@@ -25,10 +26,12 @@ codes! {
     error UNSATISFIED_DEPENDENCY: "A property stands without another that it needs.";
     error ONE_OF_MISMATCH: "An object has both or neither of two alternatives.";
     error VALUE_NOT_IN_RANGE: "A number is out of its range.";
-    error UNDECLARED_EXTENSION: "An extension is used but not listed in `extensionsUsed`.";
+    error UNDECLARED_EXTENSION: "An extension is used but not listed in `extensionsUsed`.",
+        fix: "Add the extension to `extensionsUsed`, or export again with a current exporter.";
     error UNEXPECTED_EXTENSION_OBJECT: "An extension stands on a kind of object that it does not extend.";
     warning VALUE_NOT_IN_LIST: "A value is not one that glTF defines, so engines may ignore it.";
-    warning UNEXPECTED_PROPERTY: "A property is not one that glTF defines. Custom data belongs in `extras`.";
+    warning UNEXPECTED_PROPERTY: "A property is not one that glTF defines. Custom data belongs in `extras`.",
+        fix: "Move the property into `extras`, or correct its spelling.";
 }
 
 /// A JSON pointer that is only spelt out if a message needs it.
@@ -49,26 +52,37 @@ impl fmt::Display for At<'_> {
     }
 }
 
-pub(crate) fn check_schema(root: &mut Value, log: &mut Log) {
-    let lists = root.entries().filter_map(|(key, value)| Some((format!("/{key}"), value.as_array()?.len())));
-    let mut lengths: Vec<(String, usize)> =
-        lists.filter(|(key, _)| ROOT.properties.iter().any(|p| p.0 == &key[1..])).collect();
-    for pointer in ["/extensions/KHR_lights_punctual/lights", "/extensions/KHR_materials_variants/variants"] {
-        lengths.extend(root.pointer(pointer).and_then(Value::as_array).map(|list| (pointer.into(), list.len())));
+/// Whether an extension's own properties are checked.
+pub fn has_schema(extension: &str) -> bool {
+    extension == crate::extensions::QUANTIZATION || extensions::ALL.iter().any(|known| known.name == extension)
+}
+
+pub(crate) fn check(root: &mut Value, log: &mut Log) {
+    let mut lists: Vec<String> = ROOT.properties.iter().map(|(key, _)| format!("/{key}")).collect();
+    lists.push("/extensions/KHR_lights_punctual/lights".into());
+    lists.push("/extensions/KHR_materials_variants/variants".into());
+    let mut lengths = Vec::new();
+    for pointer in lists {
+        if let Some(list) = root.pointer(&pointer).and_then(Value::as_array) {
+            lengths.push((pointer, list.len()));
+        }
     }
-    let declared = root.list("extensionsUsed").iter().filter_map(|name| Some(name.as_str()?.to_owned())).collect();
+    let declared = root.list("extensionsUsed").iter().filter_map(Value::as_str).map(Into::into).collect();
     Walker { lengths, declared, log }.value(root, Kind::Object(&ROOT), At::Root);
 }
 
 struct Walker<'a> {
+    /// The pointer and the length of each list that an index can refer to.
     lengths: Vec<(String, usize)>,
+    /// `extensionsUsed`.
     declared: BTreeSet<String>,
     log: &'a mut Log,
 }
 
+/// A check that returns `None` has logged why the value is not valid.
 impl Walker<'_> {
     fn value(&mut self, value: &mut Value, kind: Kind, at: At) {
-        if self.is_valid(value, kind, at).is_none() {
+        if self.check(value, kind, at).is_none() {
             *value = Value::Null;
         }
     }
@@ -80,7 +94,7 @@ impl Walker<'_> {
         found
     }
 
-    fn is_valid(&mut self, value: &mut Value, kind: Kind, at: At) -> Option<()> {
+    fn check(&mut self, value: &mut Value, kind: Kind, at: At) -> Option<()> {
         match kind {
             Kind::Unchecked => Some(()),
             Kind::Flag => self.expect(value.as_bool(), "true or false", at).map(drop),
@@ -154,11 +168,11 @@ impl Walker<'_> {
     fn item(&mut self, item: &mut Value, kind: Kind, at: At) -> Option<()> {
         match (kind, item) {
             (Kind::Indices(list), item) => self.index(item, list, at),
-            (Kind::Collection(schema), item) => self.is_valid(item, Kind::Object(schema), at),
+            (Kind::Collection(schema), item) => self.check(item, Kind::Object(schema), at),
             (Kind::Numbers(_, span), Value::Number(number)) => self.in_span(number.as_f64()?, span, at),
             (Kind::Texts, Value::String(_)) => Some(()),
-            (Kind::Objects(schema), item @ Value::Object(_)) => self.is_valid(item, Kind::Object(schema), at),
-            (Kind::Targets, item @ Value::Object(_)) => self.is_valid(item, Kind::Attributes, at),
+            (Kind::Objects(schema), item @ Value::Object(_)) => self.check(item, Kind::Object(schema), at),
+            (Kind::Targets, item @ Value::Object(_)) => self.check(item, Kind::Attributes, at),
             _ => {
                 breach!(self.log, ARRAY_TYPE_MISMATCH, "{at}", "this member of the list has the wrong type");
                 None
@@ -239,7 +253,7 @@ impl Walker<'_> {
             if !self.declared.contains(name) {
                 breach!(self.log, UNDECLARED_EXTENSION, "{at}", "{name} is not listed in extensionsUsed");
             }
-            let known = || extension_schemas::ALL.iter().filter(|known| known.name == name);
+            let known = || extensions::ALL.iter().filter(|known| known.name == name);
             if let Some(extension) = known().find(|known| known.on == owner.name) {
                 self.value(value, Kind::Object(&extension.schema), at);
             } else if self.expect(value.as_object(), "an object", at).is_some() && known().next().is_some() {

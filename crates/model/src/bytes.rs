@@ -1,7 +1,7 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-/// A shared stretch of a file.
+/// A shared slice of a file.
 #[derive(Clone)]
 pub(crate) struct Bytes {
     all: Arc<Vec<u8>>,

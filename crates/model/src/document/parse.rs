@@ -3,26 +3,25 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use encoding_rs::{Encoding, UTF_8};
 use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::diagnose;
-use crate::limits::within;
-use crate::problem::Log;
-use crate::spec::walk::TYPE_MISMATCH;
-use crate::{Fault, Limits, Problem};
+use crate::limits::{Limits, within};
+use crate::problem::{Fault, Log, Problem};
+use crate::schema::TYPE_MISMATCH;
+use crate::text::decode_text;
 
 codes! {
     fix: "Export the model again. If it was edited by hand, save it as UTF-8 with no byte order mark.";
     error INVALID_JSON: "The document is not JSON in UTF-8 with no byte order mark.";
 }
 
-pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
-
 pub(crate) fn parse(bytes: &[u8], limits: &Limits, log: &mut Log) -> Result<Value, Problem> {
     let text = decode(bytes, log);
-    let (depth, memory) = survey(text.as_bytes());
+    let Survey { depth, memory } = survey(text.as_bytes());
     within(depth, limits.json_depth, "json_depth", "levels of nested JSON")?;
     within(memory, limits.decoded_size, "decoded_size", "bytes or so of parsed JSON")?;
     // Some exporters pad the JSON chunk with zeros, where spaces belong.
@@ -30,7 +29,7 @@ pub(crate) fn parse(bytes: &[u8], limits: &Limits, log: &mut Log) -> Result<Valu
     if unpadded.len() < text.len() {
         breach!(log, INVALID_JSON, "", "the JSON is padded with zero bytes, not spaces");
     }
-    match parse_str(unpadded).or_else(|error| parse_str(&within_range(unpadded)).map_err(|_| error)) {
+    match parse_str(unpadded).or_else(|error| parse_str(&replace_unparsable(unpadded)).map_err(|_| error)) {
         Ok(root) if root.is_object() => Ok(root),
         Ok(_) => {
             breach!(log, TYPE_MISMATCH, "", "the document is not an object");
@@ -39,10 +38,9 @@ pub(crate) fn parse(bytes: &[u8], limits: &Limits, log: &mut Log) -> Result<Valu
         Err(error) => {
             breach!(log, INVALID_JSON, "", "{error}");
             let cause = if error.is_eof() { "it is cut short" } else { "it is not valid JSON" };
-            Err(diagnose::explain(
-                if text.contains('\0') { bytes } else { text.as_bytes() },
-                format!("{cause}: {error}"),
-            ))
+            // A binary file is known by its own bytes, which decoding has spoilt.
+            let content = if text.contains('\0') { bytes } else { text.as_bytes() };
+            Err(diagnose::explain(content, format!("{cause}: {error}")))
         }
     }
 }
@@ -56,37 +54,36 @@ fn parse_str(text: &str) -> serde_json::Result<Value> {
 
 /// Reads the text that editors really save, and logs how it breaks the specification.
 fn decode<'a>(bytes: &'a [u8], log: &mut Log) -> Cow<'a, str> {
-    let wide: Option<fn([u8; 2]) -> u16> = match bytes {
-        [0xff, 0xfe, ..] | [b'{', 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, b'{', ..] => Some(u16::from_be_bytes),
-        _ => None,
-    };
-    if let Some(unit) = wide {
+    let decoded = decode_text(bytes);
+    if decoded.encoding != UTF_8 {
         breach!(log, INVALID_JSON, "", "the JSON is UTF-16, not UTF-8");
-        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect();
-        return String::from_utf16_lossy(&units).trim_start_matches('\u{feff}').to_owned().into();
+        return decoded.text;
     }
-    if bytes.starts_with(BOM) {
+    if Encoding::for_bom(bytes).is_some() {
         breach!(log, INVALID_JSON, "", "the JSON starts with a byte order mark");
     }
-    let bytes = bytes.strip_prefix(BOM).unwrap_or(bytes);
-    match std::str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(error) => {
-            let at = error.valid_up_to();
-            breach!(log, INVALID_JSON, "", "the JSON is not UTF-8 at byte {at}: a name may be in a local code page");
-            String::from_utf8_lossy(bytes)
-        }
+    if decoded.had_replacements {
+        let line = decoded.text.lines().take_while(|line| !line.contains('\u{fffd}')).count() + 1;
+        breach!(log, INVALID_JSON, "", "the JSON is not UTF-8 at line {line}: a name may be in a local code page");
     }
+    decoded.text
 }
 
-/// How deep the text nests, and about how much memory it takes once parsed, which can be 100 times its length.
-fn survey(text: &[u8]) -> (u64, u64) {
+/// What parsing a text will cost.
+struct Survey {
+    depth: u64,
+    /// About how many bytes it takes once parsed, which can be 100 times its length.
+    memory: u64,
+}
+
+fn survey(text: &[u8]) -> Survey {
     // The least that `serde_json` allocates for an object and for a list, and what each further member takes.
     const OBJECT: u64 = 640;
     const LIST: u64 = 128;
     const MEMBER: u64 = size_of::<Value>() as u64;
-    let (mut depth, mut deepest, mut memory) = (0_u64, 0, 0);
+    let mut depth = 0_u64;
+    let mut deepest = 0;
+    let mut memory = 0;
     let mut bytes = text.iter();
     while let Some(byte) = bytes.next() {
         match byte {
@@ -98,6 +95,7 @@ fn survey(text: &[u8]) -> (u64, u64) {
             b',' => memory += MEMBER,
             b'}' | b']' => depth = depth.saturating_sub(1),
             b'"' => {
+                // Skips the string, and the byte after each backslash in it.
                 while bytes.find(|&&byte| byte == b'"' || byte == b'\\') == Some(&b'\\') {
                     bytes.next();
                 }
@@ -105,11 +103,11 @@ fn survey(text: &[u8]) -> (u64, u64) {
             _ => {}
         }
     }
-    (deepest, memory)
+    Survey { depth: deepest, memory }
 }
 
 /// JSON allows numbers past `f64` and half a surrogate pair, and `serde_json` does not.
-fn within_range(text: &str) -> Cow<'_, str> {
+fn replace_unparsable(text: &str) -> Cow<'_, str> {
     static TOKEN: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|[0-9][0-9.]*(?:[eE][+-]?[0-9]+)?"#).expect("a valid regex"));
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {

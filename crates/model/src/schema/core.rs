@@ -1,4 +1,4 @@
-//! The shape of a core glTF 2.0 document, as data for `walk`.
+//! The shape of a core glTF 2.0 document, as data.
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {

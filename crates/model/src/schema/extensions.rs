@@ -1,7 +1,7 @@
 //! The shapes of the extensions whose properties are checked.
 
-use super::schema::Kind::{self, *};
-use super::schema::{
+use super::core::Kind::{self, *};
+use super::core::{
     ANY, NORMAL_SLOT, NOT_NEGATIVE, OBJECT, OFFSET, ONE_OR_MORE, POSITIVE, SLOT, SOURCE, Schema, Span, UNIT, UV_SET,
     VIEW,
 };
