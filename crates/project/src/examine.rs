@@ -147,15 +147,12 @@ impl<'a> Examiner<'a> {
         let sound_host = host.filter(|host| host.is_whole);
         let judge = |prepared| {
             stages::judge(&Case {
-                path,
-                prepared,
                 host: sound_host.and_then(|host| host.prepared.as_ref()),
                 host_is_missing: placement.host.is_some() && sound_host.is_none(),
                 value: placement.value,
-                rules,
-                game: &self.config.game,
                 extra_measures: self.extra_measures,
                 wants_marks: self.wants_marks,
+                ..Case::new(path, prepared, rules, &self.config.game)
             })
         };
         let judged = own.prepared.as_ref().and_then(|prepared| {

@@ -2,108 +2,164 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use model::FileFormat;
 
-use crate::clearance::Passage;
-use crate::subject::{Subject, Unknown};
-use crate::together::Likeness;
-use crate::{
-    Finding, Game, Prepared, Rules, Stage, budget, clearance, cut_edge, floating, ingest, measures, origin, stain,
-    standard,
-};
+use crate::core::{Finding, Game, Skipped, Stage};
+use crate::measures;
+use crate::rules::check::{Check, Needs};
+use crate::rules::policy::Policed;
+use crate::rules::together::Likeness;
+use crate::rules::{Outcome, Rules, budget, clearance, cut_edge, floating, ingest, origin, stain, standard};
+use crate::subject::{Dependency, Derived, Prepared, Subject};
 
 /// A rule's findings past this many are folded into the last, which bounds what is kept of a model.
 const MOST_FINDINGS: usize = 1000;
 
+/// One model, and all that its rules may look at.
 pub struct Case<'a> {
     pub path: &'a str,
     pub prepared: &'a Prepared,
+    pub rules: &'a Rules,
+    pub game: &'a Game,
+    /// Empty for a model with none.
+    pub class: &'a str,
+    /// The named groups of the class's `match`.
+    pub groups: &'a [(String, String)],
+    /// The path's `value` group.
+    pub value: Option<u32>,
     pub host: Option<&'a Prepared>,
     /// The class names a host, and it could not be read.
     pub host_is_missing: bool,
-    /// The path's `value` group.
-    pub value: Option<u32>,
-    pub rules: &'a Rules,
-    pub game: &'a Game,
+    /// The file that [`Rules::skeleton`] names.
+    pub skeleton: Option<Dependency<'a>>,
+    /// The files that [`Rules::tile_globs`] match.
+    pub tiles: &'a [Dependency<'a>],
     /// To report beyond those that the rules ask for.
     pub extra_measures: &'a [String],
     pub wants_marks: bool,
 }
 
-/// All that is kept of a model once its meshes are dropped.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Outcome {
-    pub findings: Vec<Finding>,
-    pub measures: BTreeMap<String, f64>,
-    /// Measures that were asked for and could not be taken.
-    pub unmeasured: BTreeSet<String>,
-    pub not_run: BTreeSet<Stage>,
-    pub passage: Option<Passage>,
-    /// The collision boxes that a game is given for a layer, each as its least and its greatest corner.
-    pub boxes: Vec<[[f64; 3]; 2]>,
-    pub likeness: Likeness,
-}
-
-impl Outcome {
-    /// For a model whose geometry cannot be trusted.
-    pub fn unread(rules: &Rules) -> Self {
-        let not_run = Stage::ALL.iter().copied().filter(|&stage| stage != Stage::Ingest).collect();
+impl<'a> Case<'a> {
+    /// A model that stands alone.
+    pub fn new(path: &'a str, prepared: &'a Prepared, rules: &'a Rules, game: &'a Game) -> Self {
         Self {
-            not_run,
-            unmeasured: rules.limited_measures().into_iter().map(String::from).collect(),
-            ..Self::default()
+            path,
+            prepared,
+            rules,
+            game,
+            class: "",
+            groups: &[],
+            value: None,
+            host: None,
+            host_is_missing: false,
+            skeleton: None,
+            tiles: &[],
+            extra_measures: &[],
+            wants_marks: false,
+        }
+    }
+
+    fn subject(&self) -> Subject<'a> {
+        Subject {
+            path: self.path,
+            class: self.class,
+            groups: self.groups,
+            prepared: self.prepared,
+            model: &self.prepared.model,
+            host: if self.host_is_missing { Err(Skipped::AlreadyReported) } else { Ok(self.host) },
+            skeleton: self.skeleton,
+            tiles: self.tiles,
+            value: self.value,
+            game: self.game,
+            settings: self.rules.settings(self.game),
+            wants_marks: self.wants_marks,
+            derived: Derived::default(),
         }
     }
 }
-
-type Check = fn(&Subject, &mut Vec<Finding>) -> Result<(), Unknown>;
 
 pub fn judge(case: &Case) -> Outcome {
-    const CHECKS: [(Stage, Check); 7] = [
-        (Stage::Ingest, ingest::check),
-        (Stage::Floating, floating::check),
-        (Stage::Origin, origin::check),
-        (Stage::Stain, stain::check),
-        (Stage::CutEdge, cut_edge::check),
-        (Stage::Clearance, clearance::check),
-        (Stage::Standard, standard::check),
-    ];
-    let subject = Subject::new(case);
-    let mut outcome = Outcome::default();
-    for (stage, check) in CHECKS.into_iter().filter(|(stage, _)| case.rules.asks_for(*stage)) {
-        if let Err(cause) = check(&subject, &mut outcome.findings) {
-            outcome.not_run.insert(stage);
-            outcome.findings.extend(cause.map(|cause| ingest::not_run(stage, &cause)));
+    let (subject, rules) = (case.subject(), case.rules);
+    let mut run = Run { subject: &subject, outcome: Outcome::default() };
+    run.stage(Stage::Ingest, Some(&()), ingest::CHECKS);
+    run.stage(Stage::Floating, rules.floating.as_ref(), floating::CHECKS);
+    run.stage(Stage::Origin, rules.origin.as_ref(), origin::CHECKS);
+    run.stage(Stage::Stain, Policed::refusing(&rules.stain), stain::CHECKS);
+    run.stage(Stage::CutEdge, Policed::refusing(&rules.cut_edge), cut_edge::CHECKS);
+    run.stage(Stage::Clearance, rules.clearance.as_ref(), clearance::CHECKS);
+    run.stage(Stage::Standard, rules.standard.as_ref(), standard::CHECKS);
+
+    let mut outcome = run.outcome;
+    take_measures(&subject, case, &mut outcome);
+    if !is_loose_texture(&subject) {
+        outcome.passage = clearance::passage(&subject);
+        outcome.boxes = clearance::boxes(&subject, outcome.passage.as_ref());
+    }
+    if let Some(together) = &rules.together {
+        outcome.likeness = Likeness::of(subject.model, together);
+    }
+    outcome.findings = fold(outcome.findings);
+    if !subject.model.format.has_json() {
+        for finding in &mut outcome.findings {
+            finding.pointer = None;
         }
     }
-    let limited = case.rules.limited_measures();
-    let mut wanted: BTreeSet<&str> = measures::reported(case.rules).collect();
-    wanted.extend(limited.iter().copied().chain(case.extra_measures.iter().map(String::as_str)));
-    for name in wanted {
-        budget::measure(&subject, name, limited.contains(name), &mut outcome);
-    }
-    outcome.passage = clearance::passage(&subject);
-    outcome.boxes = clearance::boxes(&subject, outcome.passage.as_ref());
-    outcome.likeness = Likeness::of(&subject);
-    outcome.findings = fold(outcome.findings);
     outcome
+}
+
+fn is_loose_texture(subject: &Subject) -> bool {
+    subject.model.format == FileFormat::Image
+}
+
+struct Run<'a> {
+    subject: &'a Subject<'a>,
+    outcome: Outcome,
+}
+
+impl Run<'_> {
+    /// Every check runs, even if another of the stage could not.
+    fn stage<Options>(&mut self, stage: Stage, options: Option<&Options>, checks: &[Check<Options>]) {
+        let Some(options) = options else { return };
+        let applies = |check: &&Check<Options>| check.needs == Needs::AnyFile || !is_loose_texture(self.subject);
+        if stage != Stage::Ingest && !checks.iter().any(|check| applies(&check)) {
+            self.outcome.not_applicable.insert(stage);
+        }
+        let mut causes = Vec::new();
+        for check in checks.iter().filter(applies) {
+            let Err(skipped) = (check.run)(self.subject, options, &mut self.outcome.findings) else { continue };
+            self.outcome.not_run.insert(stage);
+            if let Skipped::Because(cause) = skipped
+                && !causes.contains(&cause)
+            {
+                self.outcome.findings.push(ingest::not_run(stage, &cause));
+                causes.push(cause);
+            }
+        }
+    }
+}
+
+fn take_measures(subject: &Subject, case: &Case, outcome: &mut Outcome) {
+    let limited = case.rules.limited_measures();
+    let mut wanted: BTreeSet<&str> = measures::reported(&subject.settings).collect();
+    wanted.extend(&limited);
+    wanted.extend(case.extra_measures.iter().map(String::as_str));
+    for name in wanted {
+        budget::take(subject, case.rules, name, limited.contains(name), outcome);
+    }
 }
 
 /// Keeps the first findings of each rule, and lets the last of them stand for the rest.
 fn fold(findings: Vec<Finding>) -> Vec<Finding> {
     let mut kept: Vec<Finding> = Vec::new();
-    let mut places: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    let mut places_by_rule: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for finding in findings {
-        let places = places.entry(finding.rule.clone()).or_default();
-        match places.get(MOST_FINDINGS - 1) {
-            Some(&last) => {
-                kept[last].count += finding.count;
-                kept[last].marks.extend(finding.marks);
-            }
-            None => {
-                places.push(kept.len());
-                kept.push(finding);
-            }
+        let places = places_by_rule.entry(finding.rule.clone()).or_default();
+        if let Some(&last) = places.get(MOST_FINDINGS - 1) {
+            kept[last].count += finding.count;
+            kept[last].marks.extend(finding.marks);
+        } else {
+            places.push(kept.len());
+            kept.push(finding);
         }
     }
     kept

@@ -1,34 +1,22 @@
 //! Internal to `pipeline`, with no stable API: measures, findings, and the stages that judge a model.
 //!
 //! A rule is a pure function of a subject and its options. The runner applies severities and waivers.
+//!
+//! A module imports only those before it: `core`, `subject`, `measures`, `rules`, `registry`, `judge`.
 
-pub mod budget;
-pub mod clearance;
-mod cut_edge;
-pub mod determinism;
-mod finding;
-mod floating;
-mod game;
-pub mod ingest;
+mod core;
 mod judge;
 pub mod measures;
-mod options;
-mod origin;
-mod pattern;
 pub mod registry;
-pub mod room;
-pub mod stain;
-mod standard;
-mod strata;
+mod rules;
 mod subject;
-pub mod together;
-pub mod units;
 
-pub use finding::Finding;
-pub use game::Game;
-use geometry::Mark;
-pub use judge::{Case, Outcome, judge};
-pub use options::{Mistake, Rules};
-pub use pattern::Pattern;
-pub use registry::{Rule, Severity, Stage};
-pub use subject::Prepared;
+pub use self::core::{
+    Finding, Game, Loosening, Mistake, Pattern, PieceGroup, Repair, Rule, Safety, Severity, Source, Stage, Target,
+    Worse, shell_word, units,
+};
+pub use self::judge::{Case, judge};
+pub use self::rules::{
+    Outcome, Rules, budget, clearance, determinism, floating, ingest, origin, project, room, stain, together,
+};
+pub use self::subject::{Dependency, Prepared};

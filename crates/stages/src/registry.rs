@@ -1,126 +1,34 @@
-//! Every rule, with the text that `explain`, the reference and SARIF share.
+//! Every rule by name, with the text that `explain`, the reference and SARIF share.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
-
-use crate::{budget, clearance, cut_edge, determinism, floating, ingest, measures, origin, stain, standard, together};
-
-/// One step of the gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Stage {
-    Ingest,
-    Budget,
-    Floating,
-    Origin,
-    Stain,
-    CutEdge,
-    Determinism,
-    Clearance,
-    Standard,
-}
-
-impl Stage {
-    pub const ALL: &[Self] = &[
-        Self::Ingest,
-        Self::Budget,
-        Self::Floating,
-        Self::Origin,
-        Self::Stain,
-        Self::CutEdge,
-        Self::Determinism,
-        Self::Clearance,
-        Self::Standard,
-    ];
-
-    /// As the config and the report spell it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ingest => "ingest",
-            Self::Budget => "budget",
-            Self::Floating => "floating",
-            Self::Origin => "origin",
-            Self::Stain => "stain",
-            Self::CutEdge => "cut_edge",
-            Self::Determinism => "determinism",
-            Self::Clearance => "clearance",
-            Self::Standard => "standard",
-        }
-    }
-}
-
-/// The stage that a rule's findings count towards. A rule over the whole project has none.
-pub fn stage_of(rule: &str) -> Option<Stage> {
-    match rule.split_once('/')?.0 {
-        "spec" => Some(Stage::Ingest),
-        "cut-edge" => Some(Stage::CutEdge),
-        family => Stage::ALL.iter().copied().find(|stage| stage.name() == family),
-    }
-}
-
-/// An error fails the gate, and a warning does not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Severity {
-    Warning,
-    Error,
-}
-
-#[derive(Clone, Debug)]
-pub struct Rule {
-    pub name: Cow<'static, str>,
-    pub severity: Severity,
-    pub checks: &'static str,
-    pub why: &'static str,
-    /// The TOML that turns it on, within a class. Empty if it is always on.
-    pub configure: Cow<'static, str>,
-    pub fix: &'static str,
-}
-
-/// The text of a [`Rule`], by name, so that a declaration reads as a page.
-pub(crate) struct Text {
-    pub(crate) checks: &'static str,
-    pub(crate) why: &'static str,
-    pub(crate) configure: &'static str,
-    pub(crate) fix: &'static str,
-}
-
-impl Rule {
-    const fn new(name: &'static str, severity: Severity, Text { checks, why, configure, fix }: Text) -> Self {
-        Self { name: Cow::Borrowed(name), severity, checks, why, configure: Cow::Borrowed(configure), fix }
-    }
-
-    pub(crate) const fn error(name: &'static str, text: Text) -> Self {
-        Self::new(name, Severity::Error, text)
-    }
-
-    pub(crate) const fn warning(name: &'static str, text: Text) -> Self {
-        Self::new(name, Severity::Warning, text)
-    }
-}
+use crate::core::units::Unit;
+use crate::core::{Rule, Stage};
+use crate::measures;
+use crate::rules::check::rules_of;
+use crate::rules::{
+    budget, clearance, cut_edge, determinism, floating, ingest, origin, project, room, stain, standard, together,
+};
 
 static RULES: LazyLock<BTreeMap<String, Rule>> = LazyLock::new(|| {
     let declared = [
-        ingest::RULES,
-        floating::RULES,
-        origin::RULES,
-        stain::RULES,
-        cut_edge::RULES,
-        determinism::RULES,
-        clearance::RULES,
-        standard::RULES,
-        together::RULES,
-        crate::room::RULES,
+        ingest::rules(),
+        rules_of(floating::CHECKS),
+        rules_of(origin::CHECKS),
+        stain::rules(),
+        rules_of(cut_edge::CHECKS),
+        determinism::RULES.to_vec(),
+        rules_of(clearance::CHECKS),
+        rules_of(standard::CHECKS),
+        together::RULES.to_vec(),
+        room::RULES.to_vec(),
+        project::RULES.to_vec(),
     ];
-    let declared = declared.into_iter().flatten().map(|rule| (*rule).clone());
-    let derived =
-        measures::ALL.iter().map(|measure| budget::rule(measure)).chain(model::spec::codes().map(ingest::spec_rule));
-    declared.chain(derived).map(|rule| (rule.name.to_string(), rule)).collect()
+    let mut rules: Vec<Rule> = declared.into_iter().flatten().cloned().collect();
+    rules.extend(measures::ALL.iter().map(|measure| budget::rule(measure)));
+    rules.extend(model::spec::codes().map(ingest::spec::rule));
+    rules.into_iter().map(|rule| (rule.name.to_string(), rule)).collect()
 });
 
 /// By name. A measure that takes a number or a key is listed once, as in `budget/uv<N>_overlap`.
@@ -129,7 +37,66 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 }
 
 pub fn find(name: &str) -> Option<&'static Rule> {
-    RULES
-        .get(name)
-        .or_else(|| RULES.get(&format!("budget/{}", measures::find(name.strip_prefix("budget/")?)?.measure.name)))
+    if let Some(rule) = RULES.get(name) {
+        return Some(rule);
+    }
+    let asked = measures::find(name.strip_prefix("budget/")?)?;
+    RULES.get(&format!("budget/{}", asked.measure.name))
+}
+
+/// As [`find`], which also takes a measure's name or a spec code alone.
+pub fn find_short(name: &str) -> Option<&'static Rule> {
+    find(name).or_else(|| find(&format!("budget/{name}"))).or_else(|| find(&format!("spec/{name}")))
+}
+
+/// The stage that a rule's findings count towards. A rule over the whole project has none.
+pub fn stage_of(name: &str) -> Option<Stage> {
+    find(name)?.stage
+}
+
+pub fn is_excusable(name: &str) -> bool {
+    find(name).is_none_or(|rule| rule.is_excusable)
+}
+
+pub fn means_not_run(name: &str) -> bool {
+    find(name).is_some_and(|rule| rule.means_not_run)
+}
+
+/// The units that findings can have, for one rule or for a family such as `spec/*`.
+pub fn units_of(pattern: &str) -> Vec<Unit> {
+    let rules: Vec<&Rule> = match pattern.strip_suffix('*') {
+        Some(family) => all().filter(|rule| rule.name.starts_with(family)).collect(),
+        None => find(pattern).into_iter().collect(),
+    };
+    let mut units = BTreeSet::new();
+    for rule in rules {
+        match rule.unit {
+            Some(unit) => _ = units.insert(unit),
+            None => units.extend(measures::ALL.iter().map(|measure| measure.unit)),
+        }
+    }
+    units.into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::units::Amount;
+
+    #[test]
+    fn an_amount_is_read_in_the_units_of_its_rule() {
+        let fits = |text: &str, rule| Amount::Text(text.into()).check_units(&units_of(rule)).is_ok();
+        assert!(fits("5 mm", "standard/overlap") && fits("5 mm", "standard/*"));
+        assert!(fits("40 MB", "together/total") && fits("40 MB", "budget/*"));
+        assert!(fits("10%", "budget/uv1_overlap"));
+        assert!(!fits("40 MB", "standard/overlap") && !fits("5 mm", "budget/triangles"));
+    }
+
+    #[test]
+    fn a_rule_is_in_the_stage_that_its_name_says() {
+        for rule in all() {
+            let family = rule.name.split('/').next().unwrap().replace("spec", "ingest").replace('-', "_");
+            assert_eq!(rule.stage, Stage::ALL.iter().copied().find(|stage| stage.name() == family), "{}", rule.name);
+        }
+    }
 }

@@ -6,10 +6,10 @@ use geometry::{DVec3, Triangle, triangle};
 use model::Part;
 
 use super::Reading;
-use crate::Mark;
-use crate::finding::node_label;
+use crate::core::node_label;
+use crate::core::units::place;
 use crate::subject::Subject;
-use crate::units::place;
+use geometry::Mark;
 
 /// A triangle's height over its longest edge.
 pub(super) fn narrowest(one: &Triangle) -> f64 {
@@ -48,8 +48,7 @@ pub(super) fn edges(subject: &Subject, is_faulty: fn(usize) -> bool) -> Reading 
 /// The distinct nodes of some parts.
 pub(super) fn nodes<'a>(subject: &Subject, found: impl Iterator<Item = &'a Part>) -> Reading {
     let nodes: BTreeMap<usize, &Part> = found.map(|part| (part.node, part)).collect();
-    let mark =
-        subject.case.wants_marks.then(|| Mark::Triangles(nodes.values().flat_map(|part| part.mesh.iter()).collect()));
+    let mark = subject.wants_marks.then(|| Mark::Triangles(nodes.values().flat_map(|part| part.mesh.iter()).collect()));
     Reading {
         node: nodes.keys().next().copied(),
         mark,

@@ -2,7 +2,7 @@
 
 mod clearance;
 mod cost;
-pub(crate) mod counts;
+mod counts;
 mod custom;
 mod faults;
 mod floating;
@@ -14,10 +14,11 @@ mod waste;
 
 use std::sync::LazyLock;
 
-use crate::clearance::Kind;
-use crate::subject::{Subject, Unknown};
-use crate::units::Unit;
-use crate::{Mark, Rules};
+use geometry::Mark;
+
+use crate::core::units::Unit;
+use crate::core::{Repair, Skipped};
+use crate::subject::{Kind, Settings, Subject};
 
 pub static FAMILIES: &[(&str, &[&Measure])] = &[
     ("Cost", cost::MEASURES),
@@ -35,7 +36,7 @@ pub static ALL: LazyLock<Vec<&Measure>> =
     LazyLock::new(|| FAMILIES.iter().flat_map(|(_, measures)| measures.iter().copied()).collect());
 
 /// `Ok(None)` where the model has nothing of the kind, which no limit is broken by.
-type Taken = Result<Option<Reading>, Unknown>;
+type Taken = Result<Option<Reading>, Skipped>;
 
 #[derive(Debug)]
 pub struct Measure {
@@ -49,6 +50,7 @@ pub struct Measure {
     pub(crate) example: &'static str,
     pub(crate) may_be_negative: bool,
     pub(crate) game_values: &'static [&'static str],
+    pub(crate) repair: Option<Repair>,
     reported: Reported,
     take: fn(&Subject, &Asked) -> Taken,
 }
@@ -72,6 +74,7 @@ impl Measure {
         example: "",
         may_be_negative: false,
         game_values: &[],
+        repair: None,
         reported: Reported::OnRequest,
         take: |_, _| Ok(None),
     };
@@ -100,7 +103,9 @@ pub struct Asked<'a> {
 impl Asked<'_> {
     pub(crate) fn take(&self, subject: &Subject) -> Taken {
         match (self.measure.take)(subject, self)? {
-            Some(reading) if !reading.value.is_finite() => Err(Some("the data gives no finite number".into())),
+            Some(reading) if !reading.value.is_finite() => {
+                Err(Skipped::Because("the data gives no finite number".into()))
+            }
             reading => Ok(reading),
         }
     }
@@ -136,11 +141,11 @@ pub fn common_names() -> &'static [&'static str] {
     &NAMES
 }
 
-pub(crate) fn reported(rules: &Rules) -> impl Iterator<Item = &str> {
+pub(crate) fn reported(settings: &Settings) -> impl Iterator<Item = &'static str> {
     let is_reported = |measure: &&&Measure| match measure.reported {
         Reported::Always => true,
-        Reported::WithFloating => rules.floating.is_some(),
-        Reported::WithClearance(kind) => rules.clearance.as_ref().is_some_and(|clearance| clearance.kind == Some(kind)),
+        Reported::WithFloating => settings.has_floating,
+        Reported::WithClearance(kind) => settings.clearance_kind == Some(kind),
         Reported::OnRequest => false,
     };
     ALL.iter().filter(is_reported).map(|measure| measure.name)

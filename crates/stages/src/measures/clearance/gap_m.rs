@@ -1,7 +1,6 @@
-use crate::clearance::Kind;
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Reported, Taken};
-use crate::subject::Subject;
-use crate::units::Unit;
+use crate::subject::{Kind, Subject};
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "gap_m",
@@ -17,5 +16,5 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    Ok(Some(Reading::from(subject.room()?.width(Kind::Doorway))))
+    Ok(Some(Reading::from(subject.walkway()?.width(Kind::Doorway))))
 }

@@ -1,7 +1,6 @@
-use crate::clearance::Kind;
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Reported, Taken};
-use crate::subject::Subject;
-use crate::units::Unit;
+use crate::subject::{Kind, Subject};
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "open_share",

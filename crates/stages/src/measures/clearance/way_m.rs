@@ -1,7 +1,6 @@
-use crate::clearance::Kind;
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Reported, Taken};
-use crate::subject::Subject;
-use crate::units::Unit;
+use crate::subject::{Kind, Subject};
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "way_m",
@@ -14,8 +13,9 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     game_values: &["step", "tallest"],
     may_be_negative: true,
     take,
+    ..Measure::ON_REQUEST
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    Ok(Some(Reading::from(subject.room()?.band.way())))
+    Ok(Some(Reading::from(subject.walkway()?.band.way())))
 }

@@ -1,9 +1,8 @@
 use geometry::DVec2;
 
-use crate::clearance::Kind;
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Reported, Taken};
-use crate::subject::Subject;
-use crate::units::Unit;
+use crate::subject::{Kind, Subject};
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "widest_hole_m",

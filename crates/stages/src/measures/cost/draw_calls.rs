@@ -1,6 +1,6 @@
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Reported, Taken};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "draw_calls",

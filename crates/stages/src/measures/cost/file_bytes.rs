@@ -1,6 +1,6 @@
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Taken};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "file_bytes",
@@ -14,5 +14,5 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    Ok(Some(Reading::from(subject.case.prepared.file_bytes as f64)))
+    Ok(Some(Reading::from(subject.prepared.file_bytes as f64)))
 }

@@ -2,9 +2,9 @@ use std::collections::BTreeMap;
 
 use model::Json;
 
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Taken, counts};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "geometry_bytes",

@@ -1,8 +1,8 @@
 use serde_json::Value;
 
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Taken, counts};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "extras.<KEY>",
@@ -20,8 +20,7 @@ fn take(subject: &Subject, asked: &Asked) -> Taken {
     let written: Vec<&Value> = counts::extras(subject.model).filter_map(|extras| extras.get(asked.key)).collect();
     let numbers: Option<Vec<f64>> = written.iter().map(|value| value.as_f64()).collect();
     let numbers = numbers.ok_or_else(|| format!("`{}` in its extras is not a number", asked.key))?;
-    let limit = subject.case.rules.budget.as_ref().and_then(|budget| budget.0.get(&format!("extras.{}", asked.key)));
-    let min = limit.and_then(|limit| limit.bounds(Unit::Plain, subject.case.game).ok()?.min);
+    let min = subject.settings.minimums.get(&format!("extras.{}", asked.key)).copied();
     let too_small = numbers.iter().copied().reduce(f64::min).filter(|&least| min.is_some_and(|min| least < min));
     let value = too_small.or(numbers.into_iter().reduce(f64::max));
     Ok(Some(Reading::from(value.ok_or_else(|| format!("no extras have `{}`", asked.key))?)))

@@ -2,11 +2,12 @@ use std::collections::BTreeMap;
 
 use geometry::DMat4;
 
-use crate::finding::node_label;
+use crate::core::Skipped;
+use crate::core::node_label;
+use crate::core::units::{Unit, number};
 use crate::measures::{Asked, Measure, Reading, Taken};
-use crate::strata;
 use crate::subject::Subject;
-use crate::units::{Unit, number};
+use crate::subject::strata;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "mass_kg",
@@ -30,7 +31,7 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
     for part in model.near() {
         let mut line = std::iter::successors(Some(part.node), |&node| model.nodes[node].parent);
         if !line.any(|node| masses.contains_key(&node) && model.nodes[node].is_near) {
-            return Err(Some(format!("{} has no StrataMap", node_label(model, part.node))));
+            return Err(Skipped::Because(format!("{} has no StrataMap", node_label(model, part.node))));
         }
         placings.entry(part.node).or_default().push(part.transform);
     }
@@ -39,7 +40,8 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
         (node, transforms.iter().map(|transform| kg * transform.determinant().abs()).sum())
     };
     let masses: Vec<(usize, f64)> = masses.iter().filter(|(node, _)| model.nodes[**node].is_near).map(placed).collect();
-    let &(node, most) = masses.iter().max_by(|a, b| a.1.total_cmp(&b.1)).ok_or(Some("it has no StrataMap".into()))?;
+    let &(node, most) =
+        masses.iter().max_by(|a, b| a.1.total_cmp(&b.1)).ok_or(Skipped::because("it has no StrataMap"))?;
     let detail =
         (masses.len() > 1).then(|| format!("{} is the heaviest, at {} kg", node_label(model, node), number(most, 2)));
     Ok(Some(Reading { detail, node: Some(node), ..Reading::from(masses.iter().map(|(_, kg)| kg).sum::<f64>()) }))

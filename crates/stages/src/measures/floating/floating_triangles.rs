@@ -1,6 +1,6 @@
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Reported, Taken};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "floating_triangles",
@@ -15,6 +15,6 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    let pieces = subject.case.prepared.assembly().pieces();
+    let pieces = subject.prepared.assembly().pieces();
     Ok(Some(Reading::of(subject.hold()?.floating.iter().map(|&piece| pieces[piece].members().len()).sum())))
 }

@@ -1,6 +1,6 @@
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Reported, Taken};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "pieces",
@@ -15,5 +15,5 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    Ok(Some(Reading::of(subject.case.prepared.assembly().pieces().len())))
+    Ok(Some(Reading::of(subject.prepared.assembly().pieces().len())))
 }

@@ -1,9 +1,9 @@
 use geometry::{Bounds, Bvh, DVec3, triangle};
 use model::Part;
 
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Taken, faults};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "concave_solids",

@@ -2,9 +2,9 @@ use geometry::edges::Edges;
 use geometry::{Piece, triangle};
 use model::Part;
 
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Taken, faults};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "inside_out_shells",
@@ -18,7 +18,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    let prepared = subject.case.prepared;
+    let prepared = subject.prepared;
     let mut is_open = Vec::new();
     let mut shells = Vec::new();
     let (mut parts, mut current) = (subject.edges(), None);

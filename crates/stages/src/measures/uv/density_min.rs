@@ -1,7 +1,7 @@
 use super::layout::Layout;
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Taken};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "uv<N>_density_min",

@@ -2,9 +2,9 @@ use geometry::edges::Edges;
 use geometry::{Bounds, Bvh, DVec3, triangle};
 
 use super::layout::Layout;
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Taken};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "uv<N>_gutter_px",

@@ -3,11 +3,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use geometry::{DAffine2, DVec2, Mesh, dvec2, raster, triangle};
 use model::Part;
 
-use crate::Mark;
-use crate::finding::node_label;
+use crate::core::Skipped;
+use crate::core::node_label;
+use crate::core::units::place;
 use crate::measures::{Reading, Taken, counts, faults};
-use crate::subject::{Subject, Unknown};
-use crate::units::place;
+use crate::subject::Subject;
+use geometry::Mark;
 
 /// Near triangles that share one UV square: those of a material whose pictures use the set, or else those of a mesh.
 #[derive(Default)]
@@ -21,12 +22,12 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn all(subject: &Subject<'a>, set: u32) -> Result<Vec<Self>, Unknown> {
+    pub(super) fn all(subject: &Subject<'a>, set: u32) -> Result<Vec<Self>, Skipped> {
         Self::gather(subject, set, false)
     }
 
     /// A mesh that is placed again has the same UVs, and they overlap nothing. Its density may differ, though.
-    fn gather(subject: &Subject<'a>, set: u32, with_copies: bool) -> Result<Vec<Self>, Unknown> {
+    fn gather(subject: &Subject<'a>, set: u32, with_copies: bool) -> Result<Vec<Self>, Skipped> {
         let (model, name) = (subject.model, format!("TEXCOORD_{set}"));
         let mut layouts: BTreeMap<(Option<usize>, Option<usize>), Self> = BTreeMap::new();
         let (mut seen, mut places) = (BTreeSet::new(), 0);
@@ -47,14 +48,14 @@ impl<'a> Layout<'a> {
                 let key =
                     if largest.is_some() { (primitive.material, None) } else { (None, model.nodes[part.node].mesh) };
                 let layout = layouts.entry(key).or_default();
-                let assumed = subject.case.rules.lightmap_size.map(|side| DVec2::splat(side.get().into()));
+                let assumed = subject.settings.lightmap_size.map(|side| DVec2::splat(side.get().into()));
                 layout.size = largest.map(|(size, _)| size).or(assumed);
                 let (moved, first) =
                     (largest.map_or(DAffine2::IDENTITY, |(_, moved)| moved), layout.flat.positions.len());
                 for vertex in primitive.vertices() {
                     let uv = moved.transform_point2(uvs.at(vertex as u32).truncate().truncate());
                     if !uv.abs().cmplt(DVec2::splat(1e15)).all() {
-                        return Err(Some(format!("its {name} data is not finite")));
+                        return Err(Skipped::Because(format!("its {name} data is not finite")));
                     }
                     layout.flat.positions.push(uv.extend((places + welded[vertex] as usize) as f64));
                 }
@@ -83,7 +84,7 @@ impl<'a> Layout<'a> {
     }
 
     /// For each island. One triangle's density is mostly noise where it is a sliver.
-    pub(super) fn densities(subject: &Subject<'a>, set: u32) -> Result<Vec<Reading>, Unknown> {
+    pub(super) fn densities(subject: &Subject<'a>, set: u32) -> Result<Vec<Reading>, Skipped> {
         const SMALLEST_M2: f64 = 1e-8;
         let mut readings = Vec::new();
         for layout in Self::gather(subject, set, true)? {
@@ -103,7 +104,7 @@ impl<'a> Layout<'a> {
                         place(triangle::center(&surface[0]))
                     )),
                     node: Some(node),
-                    mark: subject.case.wants_marks.then_some(Mark::Triangles(surface)),
+                    mark: subject.wants_marks.then_some(Mark::Triangles(surface)),
                 }));
             }
         }

@@ -1,9 +1,9 @@
 use geometry::{DVec2, raster, triangle};
 
 use super::layout::Layout;
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Taken};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "uv<N>_overlap",

@@ -1,7 +1,7 @@
-use crate::finding::node_label;
+use crate::core::node_label;
+use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Taken, counts, faults};
 use crate::subject::Subject;
-use crate::units::Unit;
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "unused_attributes",
@@ -16,7 +16,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
     let model = subject.model;
-    let required = subject.case.rules.standard.as_ref().map_or(&[][..], |standard| &standard.require.attributes);
+    let required = subject.settings.required_attributes;
     let mut unused = Vec::new();
     for (mesh, part) in counts::meshes(model) {
         for primitive in part.primitives.iter() {
