@@ -19,10 +19,10 @@ impl File {
     pub fn new(path: impl Into<String>, bytes: Vec<u8>) -> Self {
         Self { path: path.into(), hash: blake3::hash(&bytes), bytes: Arc::new(bytes) }
     }
+}
 
-    pub(crate) fn has_extension(&self, wanted: &str) -> bool {
-        self.path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case(wanted))
-    }
+pub(crate) fn has_extension(path: &str, wanted: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case(wanted))
 }
 
 impl std::fmt::Debug for File {
@@ -156,6 +156,11 @@ impl<'a> SideFiles<'a> {
         };
         self.asked.insert(path.into(), lookup.clone());
         Ok(lookup)
+    }
+
+    pub(crate) fn not_found(&self) -> Vec<String> {
+        let failed = self.asked.iter().filter(|(_, lookup)| matches!(lookup, Lookup::Failed(_)));
+        failed.map(|(path, _)| path.clone()).collect()
     }
 
     pub(crate) fn into_found(self) -> Vec<File> {

@@ -32,6 +32,9 @@ pub mod diff;
 mod pose;
 pub mod write;
 
+// Other formats, as glTF.
+mod import;
+
 // The one way in.
 mod read;
 
@@ -46,7 +49,7 @@ pub use material::{Alpha, Binding, Material, Wrap};
 pub use picture::{Format, Header, Picture, is_image};
 pub use pose::{Clip, Influence, Influences, PartSpan, Points, Pose};
 pub use problem::{Fault, Problem};
-pub use read::{Options, Reading, hash_with_lf, named_files, named_files_with, read};
+pub use read::{Options, Reading, hash_with_lf, named_files, named_files_with, read, to_glb};
 pub use scene::names::{NamePattern, Names};
 pub use scene::roles::Role;
 pub use scene::{Attribute, Model, Node, Part, Primitive, VertexColors};

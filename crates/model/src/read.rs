@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::document::uri::uri_path;
 use crate::document::{Document, container, diagnose, parse};
-use crate::file::{File, NoFiles, Resolver, SideFiles, is_lfs_pointer, lfs_problem};
+use crate::file::{File, NoFiles, Resolver, SideFiles, has_extension, is_lfs_pointer, lfs_problem};
 use crate::file_format::FileFormat;
+use crate::import::{self, Import};
 use crate::json::Json;
 use crate::limits::{Allowance, Limits};
 use crate::problem::{Fault, Log, Problem};
@@ -31,6 +32,9 @@ pub struct Reading {
     pub hash: blake3::Hash,
     /// The buffers, textures and material libraries that it names and that were found, each once.
     pub files: Vec<File>,
+    /// The paths that were tried in vain. An FBX or OBJ may be whole all the same, and would read otherwise once one
+    /// of them exists.
+    pub not_found: Vec<String>,
 }
 
 impl Reading {
@@ -40,18 +44,47 @@ impl Reading {
     }
 }
 
+/// The extension gives the format. A file with an unknown one is taken for glTF.
 pub fn read(file: &File, resolver: &dyn Resolver, options: &Options) -> Reading {
+    let format = format_of(file);
     let mut log = Log::default();
     let mut files = SideFiles::new(&file.path, resolver, &options.limits);
-    let model = match load(file, &mut files, options, &mut log) {
+    let model = match load(file, format, &mut files, options, &mut log) {
         Ok(model) => model,
         Err(cause) => {
             log.push(cause);
             None
         }
     };
+    if !format.has_json() {
+        for problem in &mut log.problems {
+            problem.pointer = None;
+        }
+    }
+    let not_found = files.not_found();
     let files = files.into_found();
-    Reading { format: FileFormat::Gltf, model, problems: log.problems, hash: hash(file, &files), files }
+    Reading { format, model, problems: log.problems, hash: hash(file, format, &files), files, not_found }
+}
+
+/// An FBX or OBJ as one GLB, with its textures packed. It fails unless every file that the model needs was read.
+pub fn to_glb(file: &File, resolver: &dyn Resolver, options: &Options) -> Result<Vec<u8>, Problem> {
+    let reading = read(file, resolver, options);
+    if let Some(cause) = reading.problems.into_iter().find(|problem| problem.fault.is_read_failure()) {
+        return Err(cause);
+    }
+    match reading.model {
+        Some(model) if matches!(model.format, FileFormat::Fbx | FileFormat::Obj) => import::pack(&model),
+        _ => Err(Problem::new(Fault::Unreadable, "it is not an FBX or OBJ file")),
+    }
+}
+
+/// The walk takes no loose TGA, but one that is asked for by name is read.
+fn format_of(file: &File) -> FileFormat {
+    match FileFormat::of_path(&file.path) {
+        Some(format) => format,
+        None if has_extension(&file.path, "tga") => FileFormat::Image,
+        None => FileFormat::Gltf,
+    }
 }
 
 /// As [`named_files_with`], but without the textures of an OBJ.
@@ -60,7 +93,16 @@ pub fn named_files(file: &File, limits: &Limits) -> Vec<String> {
 }
 
 /// The project paths that reading a model may ask for. Empty if it cannot be read.
-pub fn named_files_with(file: &File, _resolver: &dyn Resolver, limits: &Limits) -> Vec<String> {
+pub fn named_files_with(file: &File, resolver: &dyn Resolver, limits: &Limits) -> Vec<String> {
+    match format_of(file) {
+        FileFormat::Gltf => paths_in_gltf(file, limits),
+        FileFormat::Fbx => import::paths_in_fbx(file, limits),
+        FileFormat::Obj => import::paths_in_obj(file, resolver),
+        FileFormat::Image => Vec::new(),
+    }
+}
+
+fn paths_in_gltf(file: &File, limits: &Limits) -> Vec<String> {
     let log = &mut Log::default();
     let Ok(chunks) = container::split(file, log) else { return Vec::new() };
     let Ok(json) = parse::parse(&chunks.json, limits, log) else { return Vec::new() };
@@ -68,16 +110,38 @@ pub fn named_files_with(file: &File, _resolver: &dyn Resolver, limits: &Limits) 
     owners.filter_map(|owner| uri_path(&file.path, owner.text("uri")?)).collect()
 }
 
-fn load(file: &File, files: &mut SideFiles, options: &Options, log: &mut Log) -> Result<Option<Model>, Problem> {
+fn load(
+    file: &File,
+    format: FileFormat,
+    files: &mut SideFiles,
+    options: &Options,
+    log: &mut Log,
+) -> Result<Option<Model>, Problem> {
     options.limits.check_file(&file.path, file.bytes.len() as u64)?;
     if is_lfs_pointer(&file.bytes) {
         return Err(lfs_problem("the file"));
     }
-    load_gltf(file, files, options, log)
+    let mut allowance = Allowance::new(&options.limits);
+    let mut import = Import { files, names: &options.names, allowance: &mut allowance, log };
+    let document = Arc::new(match format {
+        FileFormat::Gltf => return load_gltf(file, files, options, log),
+        FileFormat::Fbx => import.fbx(file)?,
+        FileFormat::Obj => import.obj(file)?,
+        FileFormat::Image => import.image(file)?,
+    });
+    let tree = Tree::new(&document.json);
+    match Model::build(format, Arc::clone(&document), &tree, &options.limits, &options.names, &mut allowance) {
+        Ok(model) => Ok(Some(model)),
+        Err(mut cause) => {
+            spec::name_owner(&mut cause, &document.json, &tree);
+            Err(cause)
+        }
+    }
 }
 
 fn load_gltf(file: &File, files: &mut SideFiles, options: &Options, log: &mut Log) -> Result<Option<Model>, Problem> {
-    let chunks = container::split(file, log).map_err(|fallback| diagnose::explain(&file.bytes, fallback))?;
+    let chunks =
+        container::split(file, log).map_err(|fallback| diagnose::explain(&file.bytes, FileFormat::Gltf, fallback))?;
     let mut json = parse::parse(&chunks.json, &options.limits, log)?;
     spec::check_version(&json, log)?;
     schema::check(&mut json, log);
@@ -112,18 +176,28 @@ fn check_required_extensions(document: &Document) -> Result<(), Problem> {
     Err(Problem::new(Fault::UnsupportedExtension, message).at("/extensionsRequired".into()))
 }
 
-fn hash(file: &File, others: &[File]) -> blake3::Hash {
-    let is_text = !file.bytes.starts_with(container::MAGIC) && !file.has_extension("glb");
-    let own = if is_text && file.bytes.contains(&b'\r') { hash_with_lf(&file.bytes) } else { file.hash };
+fn hash(file: &File, format: FileFormat, others: &[File]) -> blake3::Hash {
+    let is_text = match format {
+        FileFormat::Gltf => !file.bytes.starts_with(container::MAGIC) && !has_extension(&file.path, "glb"),
+        FileFormat::Fbx => !import::is_binary_fbx(&file.bytes),
+        FileFormat::Obj => true,
+        FileFormat::Image => false,
+    };
+    let own = if is_text { text_hash(file) } else { file.hash };
     if others.is_empty() {
         return own;
     }
     let mut hasher = blake3::Hasher::new();
     hasher.update(own.as_bytes());
     for other in others {
-        hasher.update(other.hash.as_bytes());
+        let is_text = format == FileFormat::Obj && has_extension(&other.path, "mtl");
+        hasher.update(if is_text { text_hash(other) } else { other.hash }.as_bytes());
     }
     hasher.finalize()
+}
+
+fn text_hash(file: &File) -> blake3::Hash {
+    if file.bytes.contains(&b'\r') { hash_with_lf(&file.bytes) } else { file.hash }
 }
 
 /// Git may change the line ends of text, so CRLF counts as LF.

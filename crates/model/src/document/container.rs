@@ -1,7 +1,7 @@
 //! The GLB container: a 12-byte header, then chunks of a length, a type and data.
 
 use crate::bytes::Bytes;
-use crate::file::File;
+use crate::file::{File, has_extension};
 use crate::problem::Log;
 
 codes! {
@@ -35,12 +35,12 @@ pub(crate) struct Chunks {
 pub(crate) fn split(file: &File, log: &mut Log) -> Result<Chunks, String> {
     let bytes = Bytes::whole(file.bytes.clone());
     if bytes.starts_with(MAGIC) {
-        if !file.has_extension("glb") {
+        if !has_extension(&file.path, "glb") {
             breach!(log, super::parse::INVALID_JSON, "", "this is a binary GLB under a .gltf name: rename it to .glb");
         }
         return split_glb(&bytes, log);
     }
-    if file.has_extension("glb") {
+    if has_extension(&file.path, "glb") {
         if bytes.len() < 12 {
             return Err(cut_header(&bytes, log));
         }

@@ -89,6 +89,23 @@ impl Document {
         Ok(Self { json, buffers, views, accessors, pictures, lacks_a_buffer, extensions_used })
     }
 
+    /// For JSON that this crate built, and that needs no schema check. `binary` is its one buffer.
+    pub(crate) fn in_memory(
+        json: Value,
+        binary: Vec<u8>,
+        pictures: Vec<Picture>,
+        limits: &Limits,
+        allowance: &mut Allowance,
+    ) -> Result<Self, Problem> {
+        let buffers = vec![Some(Bytes::whole(binary))];
+        let views = load_views(&json, &buffers, allowance)?;
+        let accessors = load_accessors(&json, &views, allowance)?;
+        for picture in &pictures {
+            charge_picture(picture, limits, allowance)?;
+        }
+        Ok(Self { json, buffers, views, accessors, pictures, lacks_a_buffer: false, extensions_used: BTreeSet::new() })
+    }
+
     pub(crate) fn accessor(&self, index: Option<usize>) -> Option<&Accessor> {
         self.accessors.get(index?)?.as_ref()
     }

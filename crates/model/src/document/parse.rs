@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::diagnose;
+use crate::file_format::FileFormat;
 use crate::limits::{Limits, within};
 use crate::problem::{Fault, Log, Problem};
 use crate::schema::TYPE_MISMATCH;
@@ -40,7 +41,7 @@ pub(crate) fn parse(bytes: &[u8], limits: &Limits, log: &mut Log) -> Result<Valu
             let cause = if error.is_eof() { "it is cut short" } else { "it is not valid JSON" };
             // A binary file is known by its own bytes, which decoding has spoilt.
             let content = if text.contains('\0') { bytes } else { text.as_bytes() };
-            Err(diagnose::explain(content, format!("{cause}: {error}")))
+            Err(diagnose::explain(content, FileFormat::Gltf, format!("{cause}: {error}")))
         }
     }
 }

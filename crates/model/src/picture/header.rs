@@ -38,7 +38,7 @@ impl Header {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Flaw {
     CutShort,
     Invalid(String),

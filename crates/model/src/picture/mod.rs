@@ -11,9 +11,9 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageReader, ImageResult, Rgb
 pub(crate) use self::header::Flaw;
 pub use self::header::{Format, Header};
 use crate::bytes::Bytes;
-use crate::file::File;
+use crate::file::{File, has_extension};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Picture {
     /// What to call it in a message.
     pub label: String,
@@ -25,8 +25,17 @@ pub struct Picture {
     pub(crate) flaw: Option<Flaw>,
     pub(crate) uri_media_type: Option<String>,
     bytes: Option<Bytes>,
+    /// FBX and MTL may keep opacity in a file of its own. [`Picture::pixels`] has it as alpha.
+    opacity: Option<Opacity>,
     hash: OnceLock<blake3::Hash>,
     pixels: OnceLock<Result<RgbaImage, String>>,
+}
+
+#[derive(Clone, Debug)]
+enum Opacity {
+    /// The texture's own file is the opacity, and it has no colour.
+    Own,
+    Separate(Box<Picture>),
 }
 
 /// Whether the bytes start as those of a texture format do. TGA has no such mark.
@@ -40,7 +49,7 @@ impl Picture {
         Self::with_format(label, bytes, format)
     }
 
-    pub(crate) fn with_format(label: String, bytes: Option<Bytes>, format: Option<Format>) -> Self {
+    fn with_format(label: String, bytes: Option<Bytes>, format: Option<Format>) -> Self {
         let (header, flaw) = match (format, &bytes) {
             (Some(format), Some(bytes)) => format.inspect(bytes),
             _ => (None, None),
@@ -53,6 +62,7 @@ impl Picture {
             flaw,
             uri_media_type: None,
             bytes,
+            opacity: None,
             hash: OnceLock::new(),
             pixels: OnceLock::new(),
         }
@@ -70,6 +80,30 @@ impl Picture {
         Self { is_absent: true, ..Self::new(label, None) }
     }
 
+    /// TGA has no signature, so a texture in no known format is tried as one if its file is named so.
+    pub(crate) fn or_tga(self, path: &str) -> Self {
+        if self.format.is_some() || self.bytes.is_none() || !has_extension(path, "tga") {
+            return self;
+        }
+        Self { hash: self.hash, ..Self::with_format(self.label, self.bytes, Some(Format::Tga)) }
+    }
+
+    /// A base colour whose alpha comes from another texture. With no `color` it is white.
+    pub(crate) fn with_opacity(color: Option<Self>, opacity: Self) -> Self {
+        let mut picture = match color {
+            Some(color) => Self { opacity: Some(Opacity::Separate(Box::new(opacity))), ..color },
+            None => Self { opacity: Some(Opacity::Own), ..opacity },
+        };
+        if let Some(header) = &mut picture.header {
+            header.may_have_alpha = true;
+        }
+        picture
+    }
+
+    pub(crate) fn has_separate_opacity(&self) -> bool {
+        self.opacity.is_some()
+    }
+
     pub fn bytes(&self) -> Option<&[u8]> {
         self.bytes.as_deref()
     }
@@ -84,7 +118,28 @@ impl Picture {
 
     /// Decoded on first use. The error says why it cannot be.
     pub fn pixels(&self) -> Result<&RgbaImage, &str> {
-        self.pixels.get_or_init(|| self.decode()).as_ref().map_err(String::as_str)
+        self.pixels.get_or_init(|| self.decode_with_opacity()).as_ref().map_err(String::as_str)
+    }
+
+    fn decode_with_opacity(&self) -> Result<RgbaImage, String> {
+        let mut pixels = self.decode()?;
+        let mask = match &self.opacity {
+            None => return Ok(pixels),
+            Some(Opacity::Own) => {
+                let white = RgbaImage::from_pixel(pixels.width(), pixels.height(), [255; 4].into());
+                std::mem::replace(&mut pixels, white)
+            }
+            Some(Opacity::Separate(mask)) => {
+                mask.decode().map_err(|cause| format!("its opacity, {}, cannot be read: {cause}", mask.label))?
+            }
+        };
+        // A mask with no alpha of its own is grey.
+        let channel = if mask.pixels().any(|pixel| pixel[3] < 255) { 3 } else { 0 };
+        let size = pixels.dimensions();
+        for (x, y, pixel) in pixels.enumerate_pixels_mut() {
+            pixel[3] = pixel_under(&mask, (x, y), size)[channel];
+        }
+        Ok(pixels)
     }
 
     fn decode(&self) -> Result<RgbaImage, String> {
@@ -102,6 +157,12 @@ impl Picture {
         }
         Err(format!("the pixels of {} textures are not read", format.name()))
     }
+}
+
+/// The pixel of `image` that lies under one of another image of `size`, when the two cover the same UVs.
+pub(crate) fn pixel_under(image: &RgbaImage, at: (u32, u32), size: (u32, u32)) -> [u8; 4] {
+    let scaled = |at: u32, own: u32, other: u32| (u64::from(at) * u64::from(own) / u64::from(other)) as u32;
+    image.get_pixel(scaled(at.0, image.width(), size.0), scaled(at.1, image.height(), size.1)).0
 }
 
 /// Most colour textures are 8-bit RGB. Those are widened in place, which spares a second copy.

@@ -91,7 +91,7 @@ impl Default for Names {
 }
 
 /// A name that gives a LOD.
-pub(super) struct NamedLevel {
+pub(crate) struct NamedLevel {
     pub(super) level: u32,
     /// The rest of the name, in lower case. The LODs of one object share it.
     pub(super) object: String,
@@ -120,7 +120,7 @@ impl Names {
         }
     }
 
-    pub(super) fn level_of(&self, name: &str) -> Option<NamedLevel> {
+    pub(crate) fn level_of(&self, name: &str) -> Option<NamedLevel> {
         let (level, found) = if let Some(numbered) = self.numbered_level(name) {
             numbered
         } else if let Some(found) = self.near.find(name) {

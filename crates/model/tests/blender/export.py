@@ -1,4 +1,4 @@
-"""Writes the files beside this script: a small rig in glTF and FBX, and where Blender itself puts its vertices.
+"""Writes the files beside this script: a rig, where Blender itself puts its vertices, and props in four settings.
 
 Run it with Blender 4.5: blender -b -P export.py
 """
@@ -12,6 +12,7 @@ from mathutils import Euler
 HERE = Path(__file__).resolve().parent
 FPS = 24
 BONES = 6
+PROP = [(0, 0, 0), (1, 0, 0), (0, -3, 2)]
 FRAMES = [0, 5, 12, 17, 24]
 
 
@@ -95,7 +96,7 @@ def positions(objects, frame):
     return found
 
 
-def main():
+def export_rig():
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
     scene.render.fps, scene.frame_start, scene.frame_end = FPS, FRAMES[0], FRAMES[-1]
@@ -116,7 +117,7 @@ def main():
             export_normals=False,
         )
     bpy.ops.export_scene.fbx(
-        filepath=str(HERE / "baked.fbx"),
+        filepath=str(HERE / "rig.fbx"),
         add_leaf_bones=False,
         bake_anim_use_all_actions=False,
         bake_anim_use_nla_strips=False,
@@ -124,4 +125,21 @@ def main():
     )
 
 
-main()
+def export_props(name, metres_per_unit=1.0, **settings):
+    """Three copies of a triangle 1 by 2 by 3 m: one as it was made, one turned, and one scaled."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.context.scene.unit_settings.scale_length = metres_per_unit
+    corners = [(x / metres_per_unit, y / metres_per_unit, z / metres_per_unit) for x, y, z in PROP]
+    plain = add_mesh("Plain", corners, [(0, 1, 2)])
+    plain["weight_kg"] = 2.5
+    add_mesh("Turned", corners, [(0, 1, 2)]).rotation_euler.z = 0.5
+    scaled = add_mesh("Scaled", corners, [(0, 1, 2)])
+    scaled.scale.z, scaled.location.x = 2.0, 5.0 / metres_per_unit
+    bpy.ops.export_scene.fbx(filepath=str(HERE / name), bake_anim=False, use_custom_props=True, **settings)
+
+
+export_rig()
+export_props("props_default.fbx")
+export_props("props_applied.fbx", bake_space_transform=True)
+export_props("props_z_up.fbx", axis_up="Z", axis_forward="Y", apply_scale_options="FBX_SCALE_ALL")
+export_props("props_centimetres.fbx", metres_per_unit=0.01)

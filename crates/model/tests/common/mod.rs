@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each user takes some of these")]
 
+pub(crate) mod fbx;
 pub(crate) mod layout;
 pub(crate) mod scramble;
 
@@ -242,14 +243,36 @@ impl Draft {
 
     /// For a draft in which nothing may be wrong.
     pub(crate) fn model(&self) -> Model {
-        let reading = self.read();
-        assert!(reading.problems.is_empty(), "{:?}", reading.problems);
-        reading.model.unwrap()
+        clean(self.read())
     }
 }
 
 pub(crate) fn read(name: &str, bytes: Vec<u8>) -> Reading {
     model::read(&File::new(name, bytes), &NoFiles, &Options::default())
+}
+
+/// Reads the first file, with the others beside it.
+pub(crate) fn read_among(files: &[(&str, &[u8])]) -> Reading {
+    let files = project(files);
+    model::read(&files[0], &files, &Options::default())
+}
+
+pub(crate) fn project(files: &[(&str, &[u8])]) -> Vec<File> {
+    files.iter().map(|&(path, bytes)| File::new(path, bytes.into())).collect()
+}
+
+/// The model of a reading in which nothing may be wrong.
+#[track_caller]
+pub(crate) fn clean(reading: Reading) -> Model {
+    assert!(reading.problems.is_empty(), "{:?}", reading.problems);
+    reading.model.unwrap()
+}
+
+#[track_caller]
+pub(crate) fn assert_problem(reading: &Reading, fault: Fault, words: &str) {
+    let [problem] = &reading.problems[..] else { panic!("not one problem: {:?}", reading.problems) };
+    assert!(problem.fault == fault && problem.message.contains(words), "{problem:?}");
+    assert_eq!(problem.pointer, None);
 }
 
 /// Does what is put off until a rule asks: decodes each texture, and plays each clip.

@@ -103,3 +103,22 @@ pub(crate) fn buffer(draft: &mut Draft, changes: &[u8]) {
         draft.binary[at] = byte;
     }
 }
+
+/// Each three bytes replace one number in a text with an awkward one.
+pub(crate) fn numbers(text: &str, changes: &[u8]) -> String {
+    const AWKWARD: &[&str] =
+        &["0", "1", "2", "3", "7", "-1", "-3", "11", "31", "65535", "4294967295", "1e38", "1e308", "1e-320", "nan"];
+    let mut pieces: Vec<&str> = Vec::new();
+    let mut rest = text;
+    while let Some(end) = rest.find([' ', ',', '\n', '/']) {
+        pieces.extend([&rest[..end], &rest[end..=end]]);
+        rest = &rest[end + 1..];
+    }
+    pieces.push(rest);
+    let places: Vec<usize> = (0..pieces.len()).filter(|&place| pieces[place].parse::<f64>().is_ok()).collect();
+    for &[low, high, value] in changes.as_chunks().0 {
+        let place = places[usize::from(u16::from_le_bytes([low, high])) % places.len()];
+        pieces[place] = AWKWARD[usize::from(value) % AWKWARD.len()];
+    }
+    pieces.concat()
+}

@@ -5,7 +5,9 @@ extern crate pipeline_gate_model as model;
 mod any_bytes;
 #[path = "../common/mod.rs"]
 mod common;
+mod fbx;
 mod layouts;
+mod obj;
 mod pictures;
 mod placing;
 mod poses;

@@ -17,14 +17,14 @@ fn animated(path: &str, interpolation: &str, times: &[f64], values: &[f64]) -> D
     draft
 }
 
-fn points_at(model: &Model, time: f64) -> Vec<DVec3> {
+pub(crate) fn points_at(model: &Model, time: f64) -> Vec<DVec3> {
     let mut positions = Vec::new();
     model.points().pose(&model.clips()[0].sample(time), &mut positions);
     positions
 }
 
 #[track_caller]
-fn assert_near(found: DVec3, wanted: DVec3) {
+pub(crate) fn assert_near(found: DVec3, wanted: DVec3) {
     assert!(found.distance(wanted) < 1e-4, "{found} is not {wanted}");
 }
 
