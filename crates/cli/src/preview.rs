@@ -7,7 +7,7 @@ use geometry::silhouette::Silhouette;
 use project::internal::{self, Depicter, Depiction};
 use project::{Error, ModelReport, Project, Report, Status};
 use rayon::prelude::*;
-use render::{Fault, Setting, Subject};
+use render::{Body, Fault, Setting, Subject, Walk};
 use report::Pictures;
 use report::text::plain;
 use stages::clearance::Kind;
@@ -21,15 +21,21 @@ const MOST_IN_A_REPORT: usize = 60;
 fn setting(depicter: &Depicter, depiction: &Depiction) -> Option<Setting> {
     if let Some(walks) = &depiction.walks {
         return Some(Setting::Room {
-            walks: walks.iter().map(|(caption, from, to)| (caption.clone(), (*from).into(), (*to).into())).collect(),
+            walks: walks
+                .iter()
+                .map(|(caption, from, to)| Walk { caption: caption.clone(), from: (*from).into(), to: (*to).into() })
+                .collect(),
         });
     }
     let (passage, game) = (depiction.outcome.passage.as_ref()?, depicter.game());
-    let mut bodies: Vec<(String, f64, bool)> =
-        game.bodies.iter().map(|(name, width)| (name.clone(), *width, passage.passes.contains(name))).collect();
-    bodies.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let mut bodies: Vec<Body> = game
+        .bodies
+        .iter()
+        .map(|(name, width)| Body { name: name.clone(), width: *width, passes: passage.passes.contains(name) })
+        .collect();
+    bodies.sort_by(|a, b| a.width.total_cmp(&b.width));
     // The widest that passes tells the most, or else the narrowest that does not.
-    let body = bodies.iter().rfind(|body| body.2).or(bodies.first()).cloned();
+    let body = bodies.iter().rfind(|body| body.passes).or(bodies.first()).cloned();
     Some(match passage.kind {
         Kind::Wall => Setting::Corridor {
             square: game.named("square").ok()?,
@@ -51,7 +57,9 @@ fn draw(depicter: &Depicter, path: &str, picture: fn(&Subject) -> Vec<u8>) -> Re
     let depiction = depicter.depict(path);
     let faults = depiction.outcome.findings.iter().map(|finding| Fault {
         label: plain(&format!("{}: {}", finding.rule, finding.message)),
-        marks: &finding.marks,
+        marks: finding.marks.iter().collect(),
+        moment: None,
+        is_of_skeleton: false,
     });
     let triangles =
         depiction.outcome.measures.get("triangles").map(|&count| stages::units::counted(count as usize, "triangle"));

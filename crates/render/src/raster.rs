@@ -1,59 +1,127 @@
 //! Which triangle is nearest at each sample.
 
-use geometry::{DVec2, Triangle, band, dvec2, raster, triangle};
+use geometry::{DVec2, DVec3, Triangle, band, dvec2, raster, triangle};
 
 use crate::camera::Camera;
 
-pub(crate) struct Depths {
-    pub(crate) camera: Camera,
-    pub(crate) size: DVec2,
-    /// The reciprocal of the depth, which is 0 where nothing is drawn, and the triangle.
-    samples: Vec<(f32, u32)>,
+#[derive(Clone, Copy, Default)]
+struct Sample {
+    /// The reciprocal of the depth, or 0 where nothing is drawn.
+    nearness: f32,
+    triangle: u32,
 }
 
-impl Depths {
-    /// `keeps` is asked about a triangle at a sample, for those that come with `true`.
-    pub(crate) fn draw(
-        camera: Camera,
-        size: DVec2,
-        triangles: impl Iterator<Item = (usize, Triangle, bool)>,
-        keeps: impl Fn(usize, DVec2) -> bool,
-    ) -> Self {
-        let (width, height) = (size.x as i64, size.y as i64);
-        let mut samples = vec![(0.0, 0); (width * height) as usize];
-        for (index, whole, has_holes) in triangles {
-            let normal = triangle::normal(&whole);
-            // Over a plane, the reciprocal of the depth is linear across the picture.
-            let nearness = |pixel: DVec2| camera.ray(pixel, size).dot(normal) / (whole[0] - camera.eye).dot(normal);
-            let (start, slope) =
-                (nearness(DVec2::ZERO), dvec2(nearness(DVec2::X), nearness(DVec2::Y)) - nearness(DVec2::ZERO));
-            let outline: Vec<DVec2> = band::clip(&whole, |point| camera.depth(point) - camera.near())
-                .iter()
-                .map(|&point| camera.project(point, size))
-                .collect();
-            for flat in (2..outline.len()).map(|n| [outline[0], outline[n - 1], outline[n]]) {
-                let rows = raster::rows(&flat, 0.5);
-                for y in (*rows.start()).max(0)..=(*rows.end()).min(height - 1) {
-                    let Some(columns) = raster::columns(&flat, y, 0.5) else { continue };
-                    for x in (*columns.start()).max(0)..=(*columns.end()).min(width - 1) {
-                        let (pixel, sample) = (dvec2(x as f64, y as f64) + 0.5, &mut samples[(y * width + x) as usize]);
-                        let nearness = (start + slope.dot(pixel)) as f32;
-                        if nearness > sample.0 && nearness.is_finite() && (!has_holes || keeps(index, pixel)) {
-                            *sample = (nearness, index as u32);
-                        }
-                    }
-                }
-            }
+/// What a sample shows.
+#[derive(Clone, Copy)]
+pub(crate) struct Hit {
+    pub(crate) triangle: usize,
+    pub(crate) depth: f64,
+}
+
+pub(crate) struct DepthMap {
+    pub(crate) camera: Camera,
+    pub(crate) size: DVec2,
+    samples: Vec<Sample>,
+    /// For each sample, how many cut-outs it has looked through. Empty until one is drawn.
+    holes_passed: Vec<u8>,
+}
+
+impl DepthMap {
+    pub(crate) fn new(camera: Camera, size: DVec2) -> Self {
+        Self {
+            camera,
+            size,
+            samples: vec![Sample::default(); size.element_product() as usize],
+            holes_passed: Vec::new(),
         }
-        Self { camera, size, samples }
     }
 
-    /// The triangle at a pixel, and its depth.
+    pub(crate) fn draw(&mut self, index: usize, corners: &Triangle) {
+        let samples = &mut self.samples;
+        scan(&self.camera, self.size, corners, |at, _, nearness| {
+            if nearness > samples[at].nearness {
+                samples[at] = Sample { nearness, triangle: index as u32 };
+            }
+        });
+    }
+
+    /// Draws a triangle that has holes. `is_solid` is given the corners' weights at a sample, and the sample's place.
+    ///
+    /// A sample that has looked through `max_holes` takes no more such triangles, which bounds the work on dense
+    /// foliage. So draw the nearest first.
+    pub(crate) fn draw_cut_out(
+        &mut self,
+        index: usize,
+        corners: &Triangle,
+        max_holes: u8,
+        is_solid: impl Fn(DVec3, DVec2) -> bool,
+    ) {
+        self.holes_passed.resize(self.samples.len(), 0);
+        let (camera, size) = (self.camera, self.size);
+        // A corner's weight is in proportion to the volume that the ray spans with the other two corners.
+        let [a, b, c] = corners.map(|corner| corner - camera.eye);
+        let opposite = [b.cross(c), c.cross(a), a.cross(b)];
+        let volumes = |place: DVec2| DVec3::from(opposite.map(|normal| normal.dot(camera.ray(place, size))));
+        let start = volumes(DVec2::ZERO);
+        let (per_column, per_row) = (volumes(DVec2::X) - start, volumes(DVec2::Y) - start);
+
+        let (samples, holes_passed) = (&mut self.samples, &mut self.holes_passed);
+        scan(&camera, size, corners, |at, place, nearness| {
+            if holes_passed[at] >= max_holes || nearness <= samples[at].nearness {
+                return;
+            }
+            let weights = start + per_column * place.x + per_row * place.y;
+            if is_solid(weights * weights.element_sum().recip(), place) {
+                samples[at] = Sample { nearness, triangle: index as u32 };
+            } else {
+                holes_passed[at] += 1;
+            }
+        });
+    }
+
     #[inline]
-    pub(crate) fn at(&self, pixel: DVec2) -> Option<(usize, f64)> {
-        let is_inside = pixel.cmpge(DVec2::ZERO).all() && pixel.cmplt(self.size).all();
-        let (nearness, index) =
-            *self.samples.get(pixel.y as usize * self.size.x as usize + pixel.x as usize).filter(|_| is_inside)?;
-        (nearness > 0.0).then(|| (index as usize, f64::from(nearness).recip()))
+    pub(crate) fn at(&self, place: DVec2) -> Option<Hit> {
+        if !(place.x >= 0.0 && place.y >= 0.0 && place.x < self.size.x && place.y < self.size.y) {
+            return None;
+        }
+        let sample = self.samples[(place.y as u32 * self.size.x as u32 + place.x as u32) as usize];
+        if sample.nearness == 0.0 {
+            return None;
+        }
+        Some(Hit { triangle: sample.triangle as usize, depth: f64::from(sample.nearness).recip() })
+    }
+}
+
+/// Calls `visit` with the index, place and nearness of each sample that a triangle covers.
+#[inline]
+fn scan(camera: &Camera, size: DVec2, corners: &Triangle, mut visit: impl FnMut(usize, DVec2, f32)) {
+    // Over a plane, the reciprocal of the depth is linear across the picture.
+    let normal = triangle::normal(corners);
+    let height = (corners[0] - camera.eye).dot(normal);
+    let nearness = |place: DVec2| camera.ray(place, size).dot(normal) / height;
+    let start = nearness(DVec2::ZERO);
+    let slope = dvec2(nearness(DVec2::X), nearness(DVec2::Y)) - start;
+    if !slope.is_finite() {
+        return;
+    }
+
+    let (columns, rows) = (size.x as i64, size.y as i64);
+    let mut fill = |flat: [DVec2; 3]| {
+        let covered = raster::rows(&flat, 0.5);
+        for y in (*covered.start()).max(0)..(*covered.end()).min(rows - 1) + 1 {
+            let Some(covered) = raster::columns(&flat, y, 0.5) else { continue };
+            for x in (*covered.start()).max(0)..(*covered.end()).min(columns - 1) + 1 {
+                let place = dvec2(x as f64, y as f64) + 0.5;
+                visit((y * columns + x) as usize, place, (start + slope.dot(place)) as f32);
+            }
+        }
+    };
+    if corners.iter().all(|&corner| camera.depth(corner) >= camera.near) {
+        fill(corners.map(|corner| camera.project(corner, size)));
+        return;
+    }
+    let kept = band::clip(corners, |point| camera.depth(point) - camera.near);
+    for last in 2..kept.len() {
+        fill([kept[0], kept[last - 1], kept[last]].map(|corner| camera.project(corner, size)));
     }
 }

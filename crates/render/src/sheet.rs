@@ -1,199 +1,179 @@
-//! Lays out the views of one model.
+//! Chooses the views of one model and its faults.
 
-use geometry::{Bounds, DVec3, Mark, Surface, dvec2, dvec3, triangle};
-use image::imageops;
-use model::{Model, RgbaImage};
+use std::sync::OnceLock;
 
-use crate::camera::Camera;
-use crate::canvas::{Canvas, PINK, WHITE};
-use crate::passage::{self, Setting};
+use geometry::{Bounds, DVec3, Mark, Surface, dvec3};
+use model::Model;
+
+use crate::canvas::{BLUE, Canvas, PINK};
+use crate::clip::{self, Moment};
+use crate::close_up::{self, Framing};
+use crate::layout;
+use crate::lighting::{Light, LitScene};
+use crate::marks::{self, Lengths};
+use crate::quality::Quality;
 use crate::scene::Scene;
-use crate::shade::{Light, Stage};
-use crate::view::{ASPECT, NARROW, SIZE, View};
+use crate::setting::{self, Setting};
+use crate::skeleton::Skeleton;
+use crate::view::{BACK, FRONT, View, overview_camera};
 
-const MOST_CLOSE_VIEWS: usize = 9;
-const GUTTER: u32 = 4;
+const COLUMNS: usize = 3;
+const MAX_FAULTS: usize = 9;
+
+struct Overview {
+    from: DVec3,
+    light: Light,
+    caption: &'static str,
+}
+
+/// The most telling come first.
+const OVERVIEWS: [Overview; 6] = [
+    Overview { from: FRONT, light: Light::Day, caption: "front" },
+    Overview { from: dvec3(-0.6, 0.6, 1.0), light: Light::Lamp, caption: "front, in lamp light" },
+    Overview { from: BACK, light: Light::Day, caption: "back" },
+    Overview { from: DVec3::X, light: Light::Day, caption: "side" },
+    Overview { from: DVec3::Z, light: Light::Day, caption: "straight on" },
+    Overview { from: dvec3(0.0, 50.0, 1.0), light: Light::Day, caption: "plan" },
+];
 
 pub struct Fault<'a> {
     pub label: String,
-    pub marks: &'a [Mark],
+    pub marks: Vec<&'a Mark>,
+    /// For a fault of a clip. Its marks are in that pose.
+    pub moment: Option<Moment>,
+    pub is_of_skeleton: bool,
+}
+
+impl Fault<'_> {
+    fn can_be_shown(&self) -> bool {
+        !self.marks.is_empty() || self.moment.is_some()
+    }
 }
 
 pub struct Subject<'a> {
     pub title: String,
     pub model: &'a Model,
     pub host: Option<&'a Model>,
+    /// The most important first.
     pub faults: Vec<Fault<'a>>,
     pub setting: Option<Setting>,
 }
 
-impl Subject<'_> {
-    fn marks(&self) -> impl Iterator<Item = &Mark> + Clone {
-        self.faults.iter().flat_map(|fault| fault.marks)
-    }
+/// A subject at rest, ready to be drawn from any side.
+struct Sheet<'a> {
+    subject: &'a Subject<'a>,
+    /// Those that hold at rest.
+    marks: Vec<&'a Mark>,
+    lit: LitScene,
+    /// Where a fault is about it, or there is no mesh to draw.
+    skeleton: Option<Skeleton>,
+    bounds: Bounds,
+    surface: OnceLock<Surface>,
+}
 
-    fn stage(&self) -> Stage {
+impl<'a> Sheet<'a> {
+    fn new(subject: &'a Subject, quality: Quality) -> Self {
+        let at_rest = subject.faults.iter().filter(|fault| fault.moment.is_none());
+        let marks: Vec<&Mark> = at_rest.flat_map(|fault| fault.marks.iter().copied()).collect();
         let mut scene = Scene::default();
-        scene.add_model(self.model, self.marks());
-        self.host.into_iter().for_each(|host| scene.add_model(host, [].iter()));
-        Stage::new(scene)
-    }
-
-    /// From below for what hangs overhead.
-    fn rise(&self, bounds: &Bounds) -> f64 {
-        let size = bounds.size();
-        let is_flat = size.y < 0.6 * size.x.min(size.z);
-        (if is_flat { 0.8 } else { 0.4 }) * if is_flat && bounds.min.y > 1.5 { -1.0 } else { 1.0 }
-    }
-
-    fn overview(&self, stage: &Stage, from: DVec3, light: Light, caption: &str) -> Canvas {
-        let bounds = Some(stage.scene.bounds())
-            .filter(|bounds| !bounds.is_empty())
-            .unwrap_or(Bounds::point(DVec3::ZERO).grown(0.5));
-        // The origin belongs in the picture, unless it would leave the model a speck.
-        let with_origin = bounds.union(&Bounds::point(DVec3::ZERO));
-        let framed = if with_origin.size().length() < 1.2 * bounds.size().length() { with_origin } else { bounds };
-        let view = View::new(
-            stage,
-            Camera::framing(&framed, from * dvec3(1.0, self.rise(&bounds), 1.0), NARROW, ASPECT),
-            light,
-        );
-        view.with_scale().marked(self.marks(), false).caption(caption)
-    }
-
-    fn close_views(&self, stage: &Stage, most: usize) -> Vec<Canvas> {
-        let faults: Vec<&Fault> = self.faults.iter().filter(|fault| !fault.marks.is_empty()).take(most).collect();
-        let surface: Surface =
-            stage.scene.faces.iter().filter(|_| !faults.is_empty()).map(|face| face.corners).collect();
-        let view = |fault: &&Fault| match fault.marks {
-            [Mark::Texels { picture, width, cells }, ..] => self.picture(*picture, *width, cells, &fault.label),
-            marks => View::new(stage, close_camera(marks, &surface), Light::Bright)
-                .marked(marks.iter(), true)
-                .caption(&fault.label),
-        };
-        faults.iter().map(view).collect()
-    }
-
-    /// A picture laid flat, with its marked cells tinted and outlined.
-    fn picture(&self, picture: usize, width: u32, cells: &[bool], label: &str) -> Canvas {
-        const SIDE: u32 = 340;
-        let (mut canvas, corner) =
-            (Canvas::blank(SIZE.x as u32, SIZE.y as u32), dvec2((SIZE.x - f64::from(SIDE)) / 2.0, 70.0));
-        let height = cells.len() as u32 / width;
-        let is_marked = |x: u32, y: u32| {
-            cells[((y.min(SIDE - 1) * height / SIDE) * width + x.min(SIDE - 1) * width / SIDE) as usize]
-        };
-        let flat = self.model.pictures()[picture]
-            .pixels()
-            .map(|pixels| imageops::resize(pixels, SIDE, SIDE, imageops::Triangle));
-        for (x, y, pixel) in flat.iter().flat_map(RgbaImage::enumerate_pixels) {
-            let point = corner + dvec2(x.into(), y.into());
-            canvas.dab(point, [pixel[0], pixel[1], pixel[2]], f64::from(pixel[3]) / 255.0);
-            let is_rim = is_marked(x, y) != is_marked(x + 2, y) || is_marked(x, y) != is_marked(x, y + 2);
-            canvas.dab(point, PINK, if is_rim { 1.0 } else { 0.3 * f64::from(is_marked(x, y)) });
+        scene.add_model(subject.model, &marks);
+        if let Some(host) = subject.host {
+            scene.add_model(host, &[]);
         }
-        canvas.paragraph(dvec2(8.0, 6.0), label, 3, WHITE);
-        canvas
+        scene.is_grey = marks.iter().any(|mark| !matches!(mark, Mark::Span(..))) && scene.hides_pink();
+        let lit = LitScene::new(scene, quality);
+        let shows_skeleton = lit.scene.faces.is_empty() || subject.faults.iter().any(|fault| fault.is_of_skeleton);
+        let skeleton = if shows_skeleton { Some(Skeleton::of(subject.model)) } else { None };
+        let bounds = lit.bounds.union(&skeleton.as_ref().map_or(Bounds::EMPTY, Skeleton::bounds));
+        Self { subject, marks, lit, skeleton, bounds, surface: OnceLock::new() }
     }
-}
 
-/// Looks across a gap, from where the least stands in the way.
-fn close_camera(marks: &[Mark], surface: &Surface) -> Camera {
-    let (mut points, mut span, mut facing) = (Vec::new(), None, DVec3::ZERO);
-    for mark in marks {
-        match mark {
-            Mark::Triangles(all) => {
-                points.extend(all.iter().flatten());
-                facing += all.iter().map(triangle::normal).sum::<DVec3>().normalize_or_zero();
+    fn overview(&self, overview: &Overview) -> View {
+        let camera = overview_camera(&self.bounds, overview.from, self.lit.quality);
+        let mut view = View::new(&self.lit, camera, overview.light);
+        view.draw_scale();
+        if let Some(skeleton) = &self.skeleton {
+            skeleton.draw(&mut view);
+        }
+        marks::draw(&mut view, &self.marks, Lengths::Unlabelled);
+        view
+    }
+
+    /// Of up to `max` faults, among those that have a place or a moment.
+    fn fault_views(&self, max: usize) -> Vec<Canvas> {
+        let mut views = Vec::new();
+        for fault in self.subject.faults.iter().filter(|fault| fault.can_be_shown()).take(max) {
+            match fault.moment {
+                Some(moment) => {
+                    views.extend(clip::fault_views(
+                        self.subject.model,
+                        moment,
+                        &fault.marks,
+                        &fault.label,
+                        self.lit.quality,
+                    ));
+                }
+                None => views.push(self.fault_view(fault)),
             }
-            Mark::Edges(edges) | Mark::Expected(edges) => points.extend(edges.iter().flatten()),
-            Mark::Span(from, to) => span = Some((*from, *to)),
-            Mark::Texels { .. } => {}
         }
+        views
     }
-    let whole = Bounds::of(points.iter().copied().chain(span.into_iter().flat_map(<[DVec3; 2]>::from)));
-    let whole = if whole.is_empty() { surface.bounds() } else { whole };
-    let mut focus = whole.grown((whole.size().length() * 0.2).max(0.02));
-    if let Some((from, to)) = span.filter(|(from, to)| from.distance(*to) * 40.0 < focus.size().length()) {
-        focus = Bounds::point(from.midpoint(to)).grown(from.distance(to).max(0.003) * 11.0);
+
+    fn fault_view(&self, fault: &Fault) -> Canvas {
+        let quality = self.lit.quality;
+        if let [Mark::Texels { picture, width, cells }, ..] = fault.marks[..] {
+            let mut canvas = marks::flat_texture(&self.subject.model.pictures()[*picture], *width, cells, quality.size);
+            canvas.caption(&fault.label, 4);
+            return canvas;
+        }
+        let surface = self.surface.get_or_init(|| self.lit.scene.triangles().collect());
+        let camera = close_up::camera(&fault.marks, surface, &self.bounds, Framing::Close, quality.aspect());
+        let mut view = View::new(&self.lit, camera, Light::Day);
+        if fault.marks.iter().any(|mark| matches!(mark, Mark::Span(from, to) if from.y == 0.0 || to.y == 0.0)) {
+            view.draw_ground(&self.bounds.union(&marks::bounds(&fault.marks)));
+            view.draw_scale();
+        }
+        if let Some(skeleton) = self.skeleton.as_ref().filter(|_| fault.is_of_skeleton) {
+            skeleton.draw(&mut view);
+        }
+        marks::draw(&mut view, &fault.marks, Lengths::Labelled);
+        if fault.marks.iter().any(|mark| matches!(mark, Mark::Expected(_))) {
+            view.canvas.legend(&[("as it is", PINK), ("as it should be", BLUE)]);
+        }
+        view.captioned(&fault.label)
     }
-    let camera = |n: u32| {
-        let turn = f64::from(n % 12) * std::f64::consts::TAU / 12.0;
-        Camera::framing(&focus, dvec3(turn.sin(), [0.12, 0.6, -0.4, 3.0][n as usize / 12], turn.cos()), NARROW, ASPECT)
-    };
-    let merit = |camera: &Camera| {
-        let is_in_sight = |point: DVec3| surface.cast(camera.eye, point - camera.eye, 1.0 - 1e-4).is_none();
-        let shown: Vec<&DVec3> =
-            points.iter().step_by(points.len().div_ceil(24).max(1)).filter(|point| focus.contains(**point)).collect();
-        let of_points = shown.iter().filter(|point| is_in_sight(***point)).count() as f64 / shown.len().max(1) as f64;
-        let of_gap = span.map_or(0.4 * facing.dot(-camera.forward), |(from, to)| {
-            2.0 * f64::from(is_in_sight(from.midpoint(to)))
-                + 2.0 * (to - from).normalize_or_zero().cross(camera.forward).length()
-        });
-        of_points + of_gap - 0.15 * camera.forward.z - 0.15 * camera.forward.y.abs()
-    };
-    (0..48)
-        .map(camera)
-        .map(|camera| (merit(&camera), camera))
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or(camera(0), |(_, camera)| camera)
 }
 
-fn tiled(title: Option<&str>, views: &[Canvas], columns: usize) -> RgbaImage {
-    let (step_x, step_y, top) = (SIZE.x as u32 + GUTTER, SIZE.y as u32 + GUTTER, if title.is_some() { 28 } else { 0 });
-    let mut sheet =
-        Canvas::blank(columns as u32 * step_x - GUTTER, top + views.len().div_ceil(columns) as u32 * step_y - GUTTER);
-    for (index, view) in views.iter().enumerate() {
-        imageops::replace(
-            &mut sheet.0,
-            &view.0,
-            ((index % columns) as u32 * step_x).into(),
-            (top + (index / columns) as u32 * step_y).into(),
-        );
-    }
-    title.into_iter().for_each(|title| sheet.paragraph(dvec2(8.0, 6.0), title, 1, WHITE));
-    sheet.0
-}
-
-const FRONT: DVec3 = dvec3(0.55, 1.0, 1.0);
-
-/// A PNG.
+/// A PNG: the model from the front, each fault, the model from other sides, and the model in its setting.
 pub fn contact_sheet(subject: &Subject) -> Vec<u8> {
-    let stage = subject.stage();
-    let mut views = subject.close_views(&stage, MOST_CLOSE_VIEWS);
-    let in_setting = subject.setting.as_ref().map(|setting| passage::views(setting, &stage)).unwrap_or_default();
-    if !matches!(subject.setting, Some(Setting::Room { .. })) {
-        let all = [
-            (FRONT, Light::Bright, "front"),
-            (dvec3(-0.6, 0.6, 1.0), Light::Lamp, "front, in lamp light"),
-            (dvec3(-0.7, 1.0, -1.0), Light::Bright, "back"),
-            (DVec3::X, Light::Bright, "side"),
-            (dvec3(0.0, 0.0, 1.0), Light::Bright, "straight on"),
-            (dvec3(0.0, 50.0, 1.0), Light::Bright, "plan"),
-        ];
-        // As many as fill the last row, and three at least.
-        let count = 3
-            + (3 - (views.len() + in_setting.len()) % 3) % 3
-            + if views.is_empty() && in_setting.is_empty() { 3 } else { 0 };
-        let mut overviews =
-            all.iter().take(count).map(|&(from, light, caption)| subject.overview(&stage, from, light, caption));
-        views.splice(0..0, overviews.next());
-        views.extend(overviews);
-    }
+    let sheet = Sheet::new(subject, Quality::SHEET);
+    let faults = sheet.fault_views(MAX_FAULTS);
+    let in_setting = subject.setting.as_ref().map_or(Vec::new(), |setting| setting::views(setting, &sheet.lit));
+
+    let others = faults.len() + in_setting.len();
+    let overview_count = match subject.setting {
+        // From outside, a room shows only its walls.
+        Some(Setting::Room { .. }) => 0,
+        _ if others == 0 => OVERVIEWS.len(),
+        // A row of them, and as many more as fill the last row.
+        _ => COLUMNS + others.next_multiple_of(COLUMNS) - others,
+    };
+    let mut overviews = OVERVIEWS[..overview_count].iter().map(|one| sheet.overview(one).captioned(one.caption));
+    let mut views = Vec::from_iter(overviews.next());
+    views.extend(faults);
+    views.extend(overviews);
     views.extend(in_setting);
-    model::write::png(&tiled(Some(&subject.title), &views, views.len().clamp(1, 3)))
+
+    let note = if sheet.lit.scene.is_grey { ", drawn in grey so that the marks show" } else { "" };
+    layout::png(&format!("{}{note}", subject.title), &views, COLUMNS)
 }
 
-/// A JPEG for a report: the model, beside its first fault if that can be shown.
+/// A JPEG for a report: the model, beside its first fault that has a place.
 pub fn thumbnail(subject: &Subject) -> Vec<u8> {
-    let stage = subject.stage();
-    let views: Vec<Canvas> = [subject.overview(&stage, FRONT, Light::Bright, "")]
-        .into_iter()
-        .chain(subject.close_views(&stage, 1))
-        .collect();
-    let (picture, mut bytes) = (image::DynamicImage::from(tiled(None, &views, views.len())).into_rgb8(), Vec::new());
-    image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 85)
-        .encode_image(&picture)
-        .expect("a picture encodes into memory");
-    bytes
+    let sheet = Sheet::new(subject, Quality::THUMBNAIL);
+    let mut views = sheet.fault_views(1);
+    if views.len() < 2 {
+        views.insert(0, sheet.overview(&OVERVIEWS[0]).canvas);
+    }
+    layout::jpeg(&views)
 }
