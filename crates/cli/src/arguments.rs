@@ -1,3 +1,5 @@
+//! The command line.
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -7,7 +9,7 @@ use project::internal::{Overrides, Shard};
 use project::{Error, Project};
 use report::Format;
 
-/// Checks glTF game models against rules written in TOML, and builds them.
+/// Checks game models against rules written in TOML, fixes them, and builds them.
 #[derive(Parser)]
 #[command(
     name = "pipeline",
@@ -81,7 +83,7 @@ pub(crate) enum Command {
     Budgets(Selection),
     /// Show one model's class, limits, measures and nodes
     Inspect {
-        /// A .glb or .gltf file
+        /// A model or a texture
         file: PathBuf,
         #[command(flatten)]
         settings: Settings,
@@ -90,6 +92,9 @@ pub(crate) enum Command {
     Explain {
         /// Such as floating/piece, or the name of a measure or a stage
         rule: Option<String>,
+        /// The config that holds the custom rules [default: the nearest pipeline.toml]
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
     },
     /// Print a JSON Schema of the config, for editors
     Schema,
@@ -107,6 +112,18 @@ pub(crate) enum Command {
     },
 }
 
+impl Command {
+    /// Whether a program reads JSON from standard output, and so expects an error there too.
+    pub(crate) fn prints_json(&self) -> bool {
+        match self {
+            Self::Check(Check { output, .. }) | Self::Merge { output, .. } => {
+                output.format == Format::Json && output.output.is_none()
+            }
+            _ => false,
+        }
+    }
+}
+
 #[derive(Args)]
 pub(crate) struct Settings {
     /// The config [default: the nearest pipeline.toml]
@@ -119,12 +136,16 @@ pub(crate) struct Settings {
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub(crate) sets: Vec<String>,
     /// How many threads to use [default: one for each core]
-    #[arg(long, short, value_name = "N", value_parser = threads)]
+    #[arg(long, short, value_name = "N", value_parser = parse_threads)]
     pub(crate) jobs: Option<usize>,
 }
 
-fn threads(text: &str) -> Result<usize, String> {
-    text.parse::<NonZeroUsize>().map(|count| count.get().min(1024)).map_err(|_| "it is a whole number from 1".into())
+fn parse_threads(text: &str) -> Result<usize, String> {
+    const MOST_THREADS: usize = 1024;
+    match text.parse::<NonZeroUsize>() {
+        Ok(count) => Ok(count.get().min(MOST_THREADS)),
+        Err(_) => Err("it is a whole number from 1".into()),
+    }
 }
 
 impl Settings {
@@ -151,10 +172,11 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    /// Even while the config is broken.
+    /// The project root, which is known even while the config is broken.
     pub(crate) fn root(&self) -> Result<PathBuf, Error> {
         project::internal::root(self.settings.config.as_deref(), &self.paths)
     }
+
     pub(crate) fn open(&self) -> Result<Project, Error> {
         self.settings.open(&self.paths)
     }
@@ -163,32 +185,52 @@ impl Selection {
 #[derive(Args)]
 pub(crate) struct Output {
     /// The format of the report
-    #[arg(long, default_value = "human", value_parser = PossibleValuesParser::new(Format::ALL.iter().map(|(name, _)| *name)).try_map(|name| format(&name)))]
+    #[arg(long, default_value = "human", value_parser = PossibleValuesParser::new(format_names()).try_map(|name| parse_format(&name)))]
     pub(crate) format: Format,
     /// Write the report to a file, not to standard output
     #[arg(long, short, value_name = "FILE")]
     pub(crate) output: Option<PathBuf>,
     /// Write one more report from the same run
-    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = further_report)]
-    pub(crate) reports: Vec<(Format, PathBuf)>,
+    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = parse_report_file)]
+    pub(crate) reports: Vec<ReportFile>,
     /// List the passes too, with their measures
     #[arg(long, short)]
     pub(crate) verbose: bool,
 }
 
-fn format(name: &str) -> Result<Format, String> {
-    let names = || Format::ALL.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
-    Format::ALL
-        .iter()
-        .find(|(known, _)| *known == name)
-        .map(|(_, format)| *format)
-        .ok_or_else(|| format!("the formats are {}", names()))
+#[derive(Clone)]
+pub(crate) struct ReportFile {
+    pub(crate) format: Format,
+    pub(crate) path: PathBuf,
 }
 
-fn further_report(text: &str) -> Result<(Format, PathBuf), String> {
-    let (name, file) =
-        text.split_once('=').filter(|(_, file)| !file.is_empty()).ok_or("write it as sarif=report.sarif")?;
-    Ok((format(name)?, file.into()))
+impl Output {
+    /// The reports that go to files.
+    pub(crate) fn files(&self) -> Vec<ReportFile> {
+        let mut files = self.reports.clone();
+        if let Some(path) = &self.output {
+            files.push(ReportFile { format: self.format, path: path.clone() });
+        }
+        files
+    }
+}
+
+fn format_names() -> Vec<&'static str> {
+    Format::ALL.iter().map(|(name, _)| *name).collect()
+}
+
+fn parse_format(name: &str) -> Result<Format, String> {
+    match Format::ALL.iter().find(|(known, _)| *known == name) {
+        Some((_, format)) => Ok(*format),
+        None => Err(format!("the formats are {}", format_names().join(", "))),
+    }
+}
+
+fn parse_report_file(text: &str) -> Result<ReportFile, String> {
+    match text.split_once('=') {
+        Some((name, path)) if !path.is_empty() => Ok(ReportFile { format: parse_format(name)?, path: path.into() }),
+        _ => Err("write it as sarif=report.sarif".into()),
+    }
 }
 
 #[derive(Args)]
@@ -215,7 +257,19 @@ pub(crate) struct Check {
     /// Neither read nor write the cache
     #[arg(long)]
     pub(crate) no_cache: bool,
+    /// Judge the one file that is named as if it were at this path
+    #[arg(long = "as", value_name = "PATH", conflicts_with_all = ["since", "shard", "rebuild"])]
+    pub(crate) as_path: Option<PathBuf>,
+    /// In JSON, give the triangles and segments that show each finding
+    #[arg(long)]
+    pub(crate) marks: bool,
+    /// Only list the files that this check needs and that are still Git LFS pointers
+    #[arg(long, conflicts_with = "watch")]
+    pub(crate) list_lfs: bool,
     /// Check again whenever a model or a rule is saved
     #[arg(long, conflicts_with_all = ["rebuild", "shard"])]
     pub(crate) watch: bool,
+    /// With --watch, look for changes every second, as a network drive needs
+    #[arg(long, requires = "watch")]
+    pub(crate) poll: bool,
 }

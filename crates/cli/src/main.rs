@@ -1,8 +1,10 @@
 //! The `pipeline` program.
 
 mod arguments;
+mod build;
 mod check;
 mod commands;
+mod explain;
 mod preview;
 mod terminal;
 mod watch;
@@ -24,11 +26,15 @@ fn main() -> ExitCode {
             terminal::warn(&format!("pipeline has a bug, which is worth reporting: {panic}\n"));
         }
     }));
+    let prints_json = command.prints_json();
     match commands::run(command) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
             terminal::show_error(&error);
+            if prints_json {
+                terminal::print_error_as_json(&error);
+            }
             ExitCode::from(2)
         }
     }

@@ -1,16 +1,20 @@
+//! Standard output and standard error.
+
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressStyle};
 use project::Error;
 use project::internal::{Mistake, Progress};
 
-pub(crate) fn has_color(stream: &impl IsTerminal) -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    !is_set("NO_COLOR")
-        && (is_set("CLICOLOR_FORCE")
-            || (stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")))
+/// A run that is over sooner than this shows no bar.
+const BAR_DELAY: Duration = Duration::from_millis(300);
+
+pub(crate) fn has_color(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
 }
 
 /// A reader that has stopped reading, such as `head`, is no error.
@@ -32,19 +36,23 @@ pub(crate) fn show_error(error: &Error) {
     warn(&report::error(error, has_color(&io::stderr())));
 }
 
-/// A bar on standard error, once a run on a terminal has lasted long enough to want one.
-pub(crate) fn progress() -> Option<Progress> {
-    io::stderr().is_terminal().then(|| {
-        let style = ProgressStyle::with_template("checking {pos}/{len} {wide_bar}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::no_length().with_style(style);
-        Arc::new(move |done: usize, total: usize| {
-            if done == total {
-                bar.finish_and_clear();
-            } else if bar.elapsed() > Duration::from_millis(300) && !bar.is_finished() {
-                bar.set_length(total as u64);
-                bar.set_position(done as u64);
-            }
-        }) as Progress
-    })
+pub(crate) fn print_error_as_json(error: &Error) {
+    _ = print(&report::json(&serde_json::json!({ "version": 1, "error": { "message": error.to_string() } })));
+}
+
+/// A bar on standard error, if that is a terminal. `verb` stands before it.
+pub(crate) fn progress(verb: &'static str) -> Option<Progress> {
+    if !io::stderr().is_terminal() {
+        return None;
+    }
+    let style = ProgressStyle::with_template("{prefix} {pos}/{len} {wide_bar}").ok()?;
+    let bar = ProgressBar::no_length().with_style(style).with_prefix(verb);
+    Some(Arc::new(move |done: usize, total: usize| {
+        if done == total {
+            bar.finish_and_clear();
+        } else if bar.elapsed() > BAR_DELAY && !bar.is_finished() {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        }
+    }))
 }

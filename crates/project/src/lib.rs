@@ -1,64 +1,71 @@
-//! Checks the glTF models of a project against its TOML rules, as `pipeline check` does.
+//! Checks the models of a project against its TOML rules, as `pipeline check` does.
 //!
-//! ```no_run
-//! use pipeline_gate_project::Project;
+//! ```
+//! use pipeline_gate_project::{Project, Status};
 //!
-//! let report = Project::load("pipeline.toml")?.check(&[])?;
-//! for model in &report.models {
-//!     println!("{}: {:?}", model.path, model.status);
-//! }
-//! assert!(report.passed());
-//! # Ok::<(), pipeline_gate_project::Error>(())
+//! let folder = tempfile::tempdir()?;
+//! let config = folder.path().join("pipeline.toml");
+//! std::fs::write(&config, "class.prop.paths = ['*.glb']")?;
+//! std::fs::write(folder.path().join("crate.glb"), "half a download")?;
+//!
+//! let report = Project::load(&config)?.check(&[])?;
+//! assert!(!report.passed());
+//! assert_eq!(report.models[0].status, Status::Fail);
+//! assert_eq!(report.models[0].findings[0].rule, "ingest/unreadable");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod baseline;
-mod build;
-mod cache;
-mod check;
-mod config;
-mod depict;
-mod disk;
-mod error;
-mod examine;
-mod git;
-mod ignored;
-mod init;
-mod inspect;
-mod lock;
-mod manifest;
-mod plan;
-mod project;
-mod report;
-mod shard;
-mod since;
-mod stored;
-mod verdict;
-mod walk;
-mod watched;
+#![warn(missing_docs)]
 
-pub use error::Error;
+// Each module imports only those above it.
+mod error;
+
+mod paths;
+
+mod parallel;
+
+mod fs;
+
+mod config;
+
+mod report;
+
+mod store;
+
+mod project;
+
+mod engine;
+
+mod commands;
+
+pub use error::{Error, Place};
 pub use project::Project;
-pub use report::{Finding, ModelReport, Place, Report, StageStatus, Status, Summary};
+pub use report::{Finding, ModelReport, Report, StageStatus, Status, Summary};
 pub use stages::{Severity, Stage};
 
 /// What the `pipeline` binary and its output formats need. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::baseline::{BaselineUpdate, baseline};
-    pub use crate::build::{BuildEvent, BuildOptions, build, run_recipe};
-    pub use crate::check::{CheckOptions, Progress, check, on_threads};
+    pub use crate::commands::baseline::{BaselineUpdate, baseline};
+    pub use crate::commands::build::{build, run_recipe};
+    pub use crate::commands::check::{check, list_lfs_pointers};
+    pub use crate::commands::init::init;
+    pub use crate::commands::inspect::{Inspection, Setting, inspect};
+    pub use crate::commands::lock::{LockUpdate, lock};
+    pub use crate::commands::manifest::{ManifestUpdate, manifest};
+    pub use crate::commands::merge::merge;
+    pub use crate::commands::preview::{Preview, PreviewFinding, PreviewLoader, Walk};
+    pub use crate::commands::settings::{custom_rules, sizes};
+    pub use crate::commands::watch::{asset_folders, is_project_file, named_files, root};
+    pub use crate::commands::{LeftOut, refuse_overwrites};
     pub use crate::config::{Overrides, Size, schema};
-    pub use crate::depict::{Depicter, Depiction};
-    pub use crate::disk::write_output;
+    pub use crate::engine::build::{BuildEvent, BuildOptions};
+    pub use crate::engine::{CheckOptions, Shard};
     pub use crate::error::Mistake;
-    pub use crate::examine::is_catching_panics;
-    pub use crate::init::init;
-    pub use crate::inspect::{Inspection, inspect};
-    pub use crate::lock::{LockUpdate, lock};
-    pub use crate::manifest::{ManifestUpdate, manifest, sizes};
+    pub use crate::fs::write::write_output;
+    pub use crate::parallel::{Progress, is_catching_panics, on_threads};
     pub use crate::project::open;
-    pub use crate::report::Context;
-    pub use crate::shard::{Shard, merge};
-    pub use crate::since::{Before, Change, Comparison};
-    pub use crate::watched::{asset_folders, is_project_file, named_files, root};
+    pub use crate::report::{
+        Before, BeforeState, Change, ChangeKind, Comparison, Context, Limits, Marks, PieceGroup,
+    };
 }

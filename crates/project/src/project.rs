@@ -1,22 +1,24 @@
+//! Finds and opens a project.
+
 use std::path::{Path, PathBuf};
 
-use crate::check::{self, CheckOptions};
-use crate::config::{self, Config, Overrides, Shelf};
-use crate::disk::{Disk, relative};
-use crate::git::{Repository, Snapshot};
-use crate::{Error, Report};
+use crate::config::{self, Config, Overrides};
+use crate::error::Error;
+use crate::fs::{Commit, Disk, FileSource, Repository};
+use crate::paths::{is_under, relative, resolve_folders};
+use crate::store::Baseline;
 
 /// A config, and the folder that it governs.
 #[derive(Debug)]
 pub struct Project {
     pub(crate) root: PathBuf,
-    /// The config's own file name.
-    pub(crate) name: Option<String>,
+    /// The config's own file name, if there is one.
+    pub(crate) config_name: Option<String>,
     pub(crate) config: Config,
     pub(crate) overrides: Overrides,
     pub(crate) repository: Option<Repository>,
     /// The commit that the rules come from, if not the work tree.
-    pub(crate) rules_commit: Option<Snapshot>,
+    pub(crate) rules_commit: Option<Commit>,
 }
 
 impl Project {
@@ -30,90 +32,107 @@ impl Project {
         &self.root
     }
 
-    /// Checks the models that `paths` select, or all of them if it is empty. A relative path starts from the root.
-    ///
-    /// It writes nothing but the cache, and runs no command from the config.
-    pub fn check(&self, paths: &[&Path]) -> Result<Report, Error> {
-        check::check(
-            self,
-            &CheckOptions { paths: paths.iter().map(|path| self.root.join(path)).collect(), ..CheckOptions::default() },
-        )
-    }
-
+    /// A fresh view of the work tree.
     pub(crate) fn disk(&self) -> Disk {
-        Disk::new(
-            &self.root,
-            self.repository.as_ref().map(|repository| repository.top.as_path()),
-            self.config.reading.limits.file_size,
-        )
+        Disk::new(&self.root, self.repository.as_ref(), self.config.reading.limits.file_size)
     }
 
-    pub(crate) fn repository(&self, flag: &str) -> Result<&Repository, Error> {
-        self.repository
-            .as_ref()
-            .ok_or_else(|| Error::new(format!("{flag} needs a git repository, and the project is not in one")))
+    /// `flag` is the argument that needs it, for the error.
+    pub(crate) fn repository_for(&self, flag: &str) -> Result<&Repository, Error> {
+        self.repository.as_ref().ok_or_else(|| no_repository(flag))
     }
 
-    /// A PATH argument as a path from the root. Only an output may be absent.
+    /// It comes from wherever the rules do.
+    pub(crate) fn baseline(&self) -> Result<Baseline, Error> {
+        match &self.rules_commit {
+            Some(commit) => Baseline::read(commit, &self.config.baseline),
+            None => Baseline::read(&self.disk(), &self.config.baseline),
+        }
+    }
+
+    /// A PATH argument as a path from the root. It must exist, unless a build step makes it.
     pub(crate) fn locate(&self, path: &Path) -> Result<String, Error> {
-        let inside = relative(&resolved(path), &self.root);
-        let is_output =
-            |inside: &String| self.config.jobs.iter().any(|job| config::values::is_under(&job.output, inside));
+        let inside = self.path_from_root(path);
+        if path.symlink_metadata().is_ok() {
+            return inside;
+        }
         match inside {
-            _ if path.symlink_metadata().is_err() && !inside.as_ref().is_some_and(is_output) => {
-                Err(Error::new(format!("{} does not exist", path.display())))
-            }
-            Some(inside) => Ok(inside),
-            None => Err(Error::new(format!("{} is outside the project", path.display()))),
+            Ok(inside) if self.config.jobs.iter().any(|job| is_under(&job.output, &inside)) => Ok(inside),
+            _ => Err(Error::new(format!("{} does not exist", path.display()))),
         }
     }
-}
 
-/// Absolute, and through every link but a last one to a file, since such a link is itself a file of the project.
-fn resolved(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) if !path.exists() || (path.is_symlink() && !path.is_dir()) => {
-            resolved(folder).join(name)
-        }
-        _ => path.canonicalize().unwrap_or(path),
+    /// The file need not exist.
+    pub(crate) fn path_from_root(&self, path: &Path) -> Result<String, Error> {
+        relative(&resolve_folders(path), &self.root)
+            .ok_or_else(|| Error::new(format!("{} is outside the project", path.display())))
     }
 }
 
 /// Finds the config as the command line does. With none, `paths` help to choose the root.
 pub fn open(config: Option<&Path>, paths: &[PathBuf], overrides: Overrides) -> Result<Project, Error> {
-    let here = resolved(Path::new("."));
-    let nearest =
-        || here.ancestors().map(|folder| folder.join(config::FILE_NAME)).find(|file| file.symlink_metadata().is_ok());
-    let file = config.map(resolved).or_else(nearest);
-    if let Some(named) = config.filter(|named| !named.is_file()) {
-        return Err(Error::new(format!("the config {} is not a file that exists", named.display())));
-    }
-    let root = file.as_deref().and_then(Path::parent).map_or_else(|| root_without_config(&here, paths), Into::into);
+    let Location { root, mut config_name } = find(config, paths)?;
     let repository = Repository::around(&root);
-    let mut name = file.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
-    let disk = Disk::new(&root, repository.as_ref().map(|repository| repository.top.as_path()), 0);
+    let disk = Disk::new(&root, repository.as_ref(), model::Limits::default().file_size);
 
     let mut rules_commit = None;
-    if let Some(commit) = &overrides.rules_from {
-        let repository = repository
-            .as_ref()
-            .ok_or_else(|| Error::new("--rules-from needs a git repository, and the project is not in one"))?;
-        rules_commit = Some(repository.snapshot(&repository.commit(commit)?, u64::MAX)?);
+    if let Some(name) = &overrides.rules_from {
+        let repository = repository.as_ref().ok_or_else(|| no_repository("--rules-from"))?;
+        rules_commit = Some(Commit::open(repository, &repository.commit_id(name)?, u64::MAX)?);
         // Deleting the config must not be a way round it.
-        name.get_or_insert(config::FILE_NAME.into());
+        config_name.get_or_insert(config::FILE_NAME.into());
     }
-    let shelf = rules_commit.as_ref().map_or(&disk as &dyn Shelf, |commit| commit);
-    let config = Config::load(name.as_deref(), shelf, &disk, &overrides)?;
-    Ok(Project { root, name, config, overrides, repository, rules_commit })
+    let settings: &dyn FileSource = match &rules_commit {
+        Some(commit) => commit,
+        None => &disk,
+    };
+    let config = Config::load(config_name.as_deref(), settings, &disk, &overrides)?;
+    Ok(Project { root, config_name, config, overrides, repository, rules_commit })
 }
 
-fn root_without_config(here: &Path, paths: &[PathBuf]) -> PathBuf {
-    let paths: Vec<PathBuf> = paths.iter().map(|path| resolved(path)).collect();
-    let holds_all = |folder: &&Path| folder.is_dir() && paths.iter().all(|path| path.starts_with(folder));
-    let repository_around = |folder: &Path| {
-        Repository::around(folder).map(|repository| repository.top).filter(|top| holds_all(&top.as_path()))
+pub(crate) struct Location {
+    pub(crate) root: PathBuf,
+    config_name: Option<String>,
+}
+
+/// Where the project is. This needs no config that loads.
+pub(crate) fn find(config: Option<&Path>, paths: &[PathBuf]) -> Result<Location, Error> {
+    let here = resolve_folders(Path::new("."));
+    let file = match config {
+        Some(named) if !named.is_file() => {
+            return Err(Error::new(format!("the config {} is not a file that exists", named.display())));
+        }
+        Some(named) => Some(resolve_folders(named)),
+        None => here.ancestors().map(|folder| folder.join(config::FILE_NAME)).find(|file| file.symlink_metadata().is_ok()),
     };
-    let nearest = Some(here).filter(holds_all).or_else(|| paths.first()?.ancestors().find(holds_all)).unwrap_or(here);
-    repository_around(here).or_else(|| repository_around(nearest)).unwrap_or_else(|| nearest.into())
+    if let Some(file) = file
+        && let (Some(folder), Some(name)) = (file.parent(), file.file_name())
+    {
+        return Ok(Location { root: folder.into(), config_name: Some(name.to_string_lossy().into_owned()) });
+    }
+    Ok(Location { root: root_without_config(&here, paths), config_name: None })
+}
+
+/// The top of the repository, else the working folder, else the nearest folder that holds all the paths.
+fn root_without_config(here: &Path, paths: &[PathBuf]) -> PathBuf {
+    let paths: Vec<PathBuf> = paths.iter().map(|path| resolve_folders(path)).collect();
+    let holds_all = |folder: &Path| folder.is_dir() && paths.iter().all(|path| path.starts_with(folder));
+    let mut nearest = here;
+    if !holds_all(here)
+        && let Some(first) = paths.first()
+    {
+        nearest = first.ancestors().find(|folder| holds_all(folder)).unwrap_or(here);
+    }
+    for start in [here, nearest] {
+        if let Some(repository) = Repository::around(start)
+            && holds_all(&repository.top)
+        {
+            return repository.top;
+        }
+    }
+    nearest.into()
+}
+
+fn no_repository(flag: &str) -> Error {
+    Error::new(format!("{flag} needs a git repository, and the project is not in one"))
 }

@@ -5,12 +5,13 @@ use serde::Deserialize;
 use stages::units::Offset;
 use stages::{Game, Pattern};
 
-use super::Shelf;
 use super::read::read;
-use super::tree::{self, Node};
+use super::tree::Node;
 use super::values::RelativePath;
-use crate::Place;
-use crate::error::{Mistake, Origin};
+use crate::error::{Mistake, Origin, Place};
+use crate::fs::{FileSource, decode_source_code};
+
+const BODY_PREFIX: &str = "bodies.";
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -33,80 +34,121 @@ enum Pick {
 /// One value of `[game]`, and the line that it comes from.
 #[derive(Clone, Debug)]
 pub struct Size {
+    /// A body's starts with `bodies.`.
     pub name: String,
     pub value: f64,
     pub place: Place,
+    is_body: bool,
 }
 
-pub(super) fn resolve(table: Option<&Node>, shelf: &dyn Shelf, mistakes: &mut Vec<Mistake>) -> (Game, Vec<Size>) {
-    let (mut game, mut sizes) = (Game::default(), Vec::new());
-    let Some(table) = table else { return (game, sizes) };
+/// A number, and where it is written.
+struct Found {
+    value: f64,
+    place: Place,
+}
+
+pub(super) fn resolve(table: Option<&Node>, files: &dyn FileSource, mistakes: &mut Vec<Mistake>) -> Vec<Size> {
+    let mut sizes = Vec::new();
+    let Some(table) = table else { return sizes };
     let bodies = table.get("bodies");
-    mistakes.extend(
-        [table]
-            .into_iter()
-            .chain(bodies)
-            .filter(|node| !node.is_table())
-            .map(|node| node.origin.mistake("expected a table")),
-    );
-    let plain = table.entries().filter(|(name, _)| *name != "bodies").map(|entry| (entry, false));
-    for ((name, node), is_body) in plain.chain(bodies.into_iter().flat_map(Node::entries).map(|entry| (entry, true))) {
-        let found = if node.is_table() {
-            read(node, &[], mistakes)
-                .and_then(|lookup| look_up(&lookup, node, shelf).map_err(|mistake| mistakes.push(mistake)).ok())
-        } else {
-            read(node, &[], mistakes).map(|Offset(value)| (value, node.origin.place()))
+    for node in [table].into_iter().chain(bodies) {
+        if !node.is_table() {
+            mistakes.push(node.origin.mistake("expected a table"));
+        }
+    }
+    for (name, node) in table.entries().filter(|(name, _)| *name != "bodies") {
+        let Some(Found { value, place }) = read_value(node, files, mistakes) else { continue };
+        let is_possible = match name {
+            "square" | "tallest" => value > 0.0,
+            "step" | "spare" => value >= 0.0,
+            _ => true,
         };
-        let Some((value, place)) = found else { continue };
-        let must_be_positive = is_body || ["square", "tallest"].contains(&name.as_str());
-        if (must_be_positive && value <= 0.0) || (value < 0.0 && ["step", "spare"].contains(&name.as_str())) {
+        if !is_possible {
             mistakes.push(node.blame().mistake(format!("{value} is impossible for `{name}`")));
         }
-        (if is_body { &mut game.bodies } else { &mut game.values }).insert(name.clone(), value);
-        sizes.push(Size { name: if is_body { format!("bodies.{name}") } else { name.clone() }, value, place });
+        sizes.push(Size { name: name.into(), value, place, is_body: false });
     }
-    if let Some((step, tallest)) =
-        game.values.get("step").zip(game.values.get("tallest")).filter(|(step, tallest)| step >= tallest)
+    for (name, node) in bodies.into_iter().flat_map(Node::entries) {
+        let Some(Found { value, place }) = read_value(node, files, mistakes) else { continue };
+        if value <= 0.0 {
+            mistakes.push(node.blame().mistake(format!("{value} is impossible for `{name}`")));
+        }
+        sizes.push(Size { name: format!("{BODY_PREFIX}{name}"), value, place, is_body: true });
+    }
+
+    let values = from_sizes(&sizes).values;
+    if let (Some(step), Some(tallest)) = (values.get("step"), values.get("tallest"))
+        && step >= tallest
     {
-        mistakes.push(
-            table
-                .nearest(&["step"])
-                .blame()
-                .mistake(format!("a step of {step} leaves no band under the tallest body, of {tallest}")),
-        );
+        let message = format!("a step of {step} leaves no band under the tallest body, of {tallest}");
+        mistakes.push(table.blame_key("step").mistake(message));
     }
-    (game, sizes)
+    sizes
 }
 
-fn look_up(lookup: &Lookup, node: &Node, shelf: &dyn Shelf) -> Result<(f64, Place), Mistake> {
-    let (file, pattern) = (&lookup.file.0, lookup.regex.as_str());
-    let blame = |message: String| node.nearest(&["regex"]).origin.mistake(message);
-    let bytes = shelf
-        .read(file)
-        .map_err(|cause| node.nearest(&["file"]).origin.mistake(format!("{file} cannot be read: {cause}")))?;
-    // A comment in a local code page must not hide the numbers.
-    let source =
-        tree::decode(file, &bytes).or_else(|_| tree::decode(file, String::from_utf8_lossy(&bytes).as_bytes()))?;
-    let mut found = Vec::new();
-    for groups in lookup.regex.captures_iter(&source.text) {
-        let group = groups.get(1).ok_or_else(|| blame(format!("`{pattern}` has no first group to hold the number")))?;
-        let place = Origin { source: source.clone(), span: group.range() }.place();
-        let value = group.as_str().trim().replace('_', "").parse().ok().filter(|value: &f64| value.is_finite());
-        found.push((
-            value.ok_or_else(|| {
-                blame(format!("`{pattern}` finds `{}` at {place}, which is not a number", group.as_str()))
-            })?,
-            place,
-        ));
-    }
-    found.sort_by(|a, b| a.0.total_cmp(&b.0));
-    match (found.first(), found.last(), lookup.pick) {
-        (Some(least), Some(most), None) if least.0 != most.0 => {
-            let message = format!("`{pattern}` finds {} at {} and {} at {}", least.0, least.1, most.0, most.1);
-            Err(blame(message).helping("narrow the regex, or add pick = \"min\" or \"max\""))
+pub(super) fn from_sizes(sizes: &[Size]) -> Game {
+    let mut game = Game::default();
+    for size in sizes {
+        if size.is_body {
+            game.bodies.insert(size.name[BODY_PREFIX.len()..].into(), size.value);
+        } else {
+            game.values.insert(size.name.clone(), size.value);
         }
-        (_, Some(chosen), Some(Pick::Max)) | (Some(chosen), _, _) => Ok(chosen.clone()),
-        _ => Err(blame(format!("`{pattern}` finds nothing in {file}"))
-            .helping("if the constant was renamed, change the regex to match")),
+    }
+    game
+}
+
+fn read_value(node: &Node, files: &dyn FileSource, mistakes: &mut Vec<Mistake>) -> Option<Found> {
+    if !node.is_table() {
+        let Offset(value) = read(node, &[], mistakes)?;
+        return Some(Found { value, place: node.origin.place() });
+    }
+    let lookup: Lookup = read(node, &[], mistakes)?;
+    match look_up(&lookup, node, files) {
+        Ok(found) => Some(found),
+        Err(mistake) => {
+            mistakes.push(mistake);
+            None
+        }
+    }
+}
+
+fn look_up(lookup: &Lookup, node: &Node, files: &dyn FileSource) -> Result<Found, Mistake> {
+    let file = &lookup.file.0;
+    let pattern = lookup.regex.as_str();
+    let regex_origin = node.blame_key("regex");
+    let source = match files.read(file) {
+        Ok(bytes) => decode_source_code(file, &bytes),
+        Err(cause) => return Err(node.blame_key("file").mistake(format!("{file} cannot be read: {cause}"))),
+    };
+
+    let mut all = Vec::new();
+    for groups in lookup.regex.captures_iter(&source.text) {
+        let Some(group) = groups.get(1) else {
+            return Err(regex_origin.mistake(format!("`{pattern}` has no first group to hold the number")));
+        };
+        let place = Origin::new(&source, group.range()).place();
+        match group.as_str().trim().replace('_', "").parse::<f64>() {
+            Ok(value) if value.is_finite() => all.push(Found { value, place }),
+            _ => {
+                let message = format!("`{pattern}` finds `{}` at {place}, which is not a number", group.as_str());
+                return Err(regex_origin.mistake(message));
+            }
+        }
+    }
+    all.sort_by(|a, b| a.value.total_cmp(&b.value));
+
+    let (Some(least), Some(most)) = (all.first(), all.last()) else {
+        let mistake = regex_origin.mistake(format!("`{pattern}` finds nothing in {file}"));
+        return Err(mistake.helping("if the constant was renamed, change the regex to match"));
+    };
+    match lookup.pick {
+        Some(Pick::Max) => Ok(all.remove(all.len() - 1)),
+        None if least.value != most.value => {
+            let message =
+                format!("`{pattern}` finds {} at {} and {} at {}", least.value, least.place, most.value, most.place);
+            Err(regex_origin.mistake(message).helping("narrow the regex, or add pick = \"min\" or \"max\""))
+        }
+        Some(Pick::Min) | None => Ok(all.remove(0)),
     }
 }

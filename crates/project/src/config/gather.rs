@@ -4,30 +4,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::parse::parse;
 use super::tree::{self, Data, Node};
-use super::values::tidy;
 use crate::error::{Error, Mistake, Source};
+use crate::fs::FileSource;
+use crate::paths::{extension, normalize_path};
 
 const VERSION: i64 = 1;
+const DEFAULT_RULES_FOLDER: &str = "rules";
 /// Lists that each file and profile adds to.
-const JOINED: [&str; 3] = ["waive", "build", "room"];
-
-/// Where settings are read from: the work tree, or a commit. Paths are from the project root.
-pub(crate) trait Shelf: Sync {
-    fn read(&self, path: &str) -> Result<Vec<u8>, String>;
-    fn exists(&self, path: &str) -> bool;
-    /// The file at `path`, or those under it that are not hidden, sorted.
-    fn files(&self, path: &str) -> Vec<String>;
-
-    /// Why some of what is at `path` cannot be seen from here.
-    fn gap(&self, _path: &str) -> Option<String> {
-        None
-    }
-
-    fn source(&self, path: &str) -> Result<Arc<Source>, Mistake> {
-        tree::decode(path, &self.read(path).map_err(|cause| Mistake::new(format!("{path} cannot be read: {cause}")))?)
-    }
-}
+const JOINED_LISTS: [&str; 3] = ["waive", "build", "room"];
 
 /// What the command line changes in the config.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,199 +26,239 @@ pub struct Overrides {
 }
 
 pub(super) struct Gathered {
+    /// With the profile that was asked for, and every `--set`.
     pub(super) chosen: Node,
     pub(super) other_profiles: Vec<Node>,
     pub(super) sources: Vec<Arc<Source>>,
 }
 
-/// Stops at once only where the rest could not be trusted: broken TOML, or a later format.
+/// Fails at once only where the rest could not be trusted: broken TOML, or a later format.
 pub(super) fn gather(
     name: Option<&str>,
-    shelf: &dyn Shelf,
+    files: &dyn FileSource,
     overrides: &Overrides,
     mistakes: &mut Vec<Mistake>,
 ) -> Result<Gathered, Error> {
     let main = match name {
-        Some(name) => shelf.source(name)?,
-        None => Arc::new(Source { name: super::FILE_NAME.into(), text: String::new() }),
+        Some(name) => files.read_text(name)?,
+        None => Source::new(super::FILE_NAME, String::new()),
     };
-    let mut tree = parse_file(&main).map_err(|mistakes| Error { mistakes })?;
-    let (mut sources, mut fatal, mut sets) = (vec![main], Vec::new(), Vec::new());
+    let mut tree = parse_file(&main)?;
+    let mut sources = vec![main];
+    let mut fatal = Vec::new();
+
+    let mut sets = Vec::new();
     for set in &overrides.sets {
-        parse_set(set).map_or_else(|mistake| fatal.push(mistake), |node| sets.push(node));
+        match parse_set(set) {
+            Ok(node) => sets.push(node),
+            Err(mistake) => fatal.push(mistake),
+        }
     }
-    let profile = overrides.profile.as_deref().unwrap_or_default();
-    let named_rules = sets
-        .iter()
-        .rev()
-        .chain(tree.get("profile").and_then(|all| all.get(profile)))
-        .chain([&tree])
-        .find_map(|node| node.get("rules"));
-    for path in name.map(|name| rules_files(name, named_rules, shelf, mistakes)).unwrap_or_default() {
-        match shelf.source(&path).map_err(|mistake| vec![mistake]).and_then(|source| parse_file(&source)) {
-            Ok(mut file) => {
-                sources.push(Arc::clone(&file.origin.source));
-                file.take(&["version"]);
-                mistakes.extend(
-                    file.take(&["rules"])
-                        .get("rules")
-                        .map(|rules| rules.key.mistake("a rules file cannot name more rules files")),
-                );
-                join(&mut tree, file, &[], mistakes);
+    if let Some(name) = name {
+        let rules_key = find_rules_key(&tree, overrides, &sets);
+        for path in list_rules_files(name, rules_key, files, mistakes) {
+            match read_rules_file(&path, files, mistakes) {
+                Ok(file) => {
+                    sources.push(Arc::clone(&file.origin.source));
+                    join(&mut tree, file, &[], mistakes);
+                }
+                Err(error) => fatal.extend(error.mistakes),
             }
-            Err(found) => fatal.extend(found),
         }
     }
     if !fatal.is_empty() {
-        Error::unless_empty([fatal, std::mem::take(mistakes)].concat())?;
+        fatal.append(mistakes);
+        Error::unless_empty(fatal)?;
     }
 
-    let profiles = tree.take(&["profile"]);
-    if let Some(other) = profiles.get("profile").filter(|all| !all.is_table()) {
-        mistakes.push(other.key.mistake("`profile` is a table of profiles").helping("start each with [profile.NAME]"));
-    }
-    let profiles: Vec<(&String, &Node)> = profiles.get("profile").into_iter().flat_map(Node::entries).collect();
-    if overrides.profile.is_some() && !profiles.iter().any(|(name, _)| *name == profile) {
-        mistakes.push(
-            Mistake::new(format!("there is no profile `{profile}`"))
-                .suggesting(profile, profiles.iter().map(|(name, _)| name.as_str())),
-        );
-    }
-    let (mut chosen, mut other_profiles) = (tree.clone(), Vec::new());
-    for (name, over) in profiles {
-        let mut with_profile = with_profile(&tree, over, mistakes);
-        if overrides.profile.as_ref() == Some(name) {
-            chosen = with_profile;
-            continue;
-        }
-        // Steps and rooms are most of the work of loading, and a profile of classes alone can put no slip in them.
-        if over.entries().all(|(key, _)| key == "class") {
-            with_profile.take(&["build", "room"]);
-        }
-        other_profiles.push(with_profile);
-    }
-    let mut all_sets = tree.emptied();
-    for set in sets {
-        sources.push(Arc::clone(&set.origin.source));
-        mistakes.extend(check_version(&set));
-        mistakes.extend(set.get("profile").map(|profile| {
-            profile
-                .key
-                .mistake("--set cannot choose or change a profile")
-                .helping("use --profile NAME, and set the key itself")
-        }));
-        all_sets.overlay(&set);
-    }
-    check_class_names(&chosen, &all_sets, mistakes);
-    chosen.overlay(&all_sets);
-    Ok(Gathered { chosen, other_profiles, sources })
+    let mut gathered = apply_profiles(tree, overrides.profile.as_deref(), mistakes);
+    apply_sets(&mut gathered.chosen, &sets, mistakes);
+    sources.extend(sets.iter().map(|set| Arc::clone(&set.origin.source)));
+    Ok(Gathered { sources, ..gathered })
 }
 
-fn check_version(file: &Node) -> Option<Mistake> {
-    let version = file.get("version")?;
+fn parse_file(source: &Arc<Source>) -> Result<Node, Error> {
+    let file = parse(source)?;
+    check_version(&file)?;
+    Ok(file)
+}
+
+fn check_version(file: &Node) -> Result<(), Mistake> {
+    let Some(version) = file.get("version") else { return Ok(()) };
     match version.data {
-        Data::Integer(VERSION) => None,
-        Data::Integer(later @ 2..) => Some(
-            version
-                .origin
-                .mistake(format!("version {later} is newer than this program, which reads version {VERSION}"))
-                .helping("install a later pipeline"),
-        ),
-        _ => Some(version.origin.mistake(format!("{version} is not a version")).helping("write `version = 1`")),
+        Data::Integer(VERSION) => Ok(()),
+        Data::Integer(later) if later > VERSION => {
+            let message = format!("version {later} is newer than this program, which reads version {VERSION}");
+            Err(version.origin.mistake(message).helping("install a later pipeline"))
+        }
+        _ => Err(version.origin.mistake(format!("{version} is not a version")).helping("write `version = 1`")),
     }
-}
-
-fn parse_file(source: &Arc<Source>) -> Result<Node, Vec<Mistake>> {
-    let file = Node::parse(source)?;
-    check_version(&file).map_or(Ok(file), |mistake| Err(vec![mistake]))
 }
 
 fn parse_set(set: &str) -> Result<Node, Mistake> {
-    let malformed = || {
-        Mistake::new(format!("--set {set} is not KEY=VALUE")).helping("as in --set class.prop.budget.triangles=1800")
-    };
-    let (key, value) = set.split_once('=').ok_or_else(malformed)?;
-    // A shell eats the quotes of `severity."budget/triangles"`.
+    let malformed =
+        Mistake::new(format!("--set {set} is not KEY=VALUE")).helping("as in --set class.prop.budget.triangles=1800");
+    let Some((key, value)) = set.split_once('=') else { return Err(malformed) };
+    // A shell eats the quotes of `severity."budget/triangles"`, so they are put back.
     let key = if key.contains(['"', '\'']) {
         key.into()
     } else {
-        key.split('.').map(|step| tree::key(step.trim())).collect::<Vec<_>>().join(".")
+        key.split('.').map(|step| tree::toml_key(step.trim())).collect::<Vec<_>>().join(".")
     };
-    let parse =
-        |value: &str| Node::parse(&Arc::new(Source { name: format!("--set {set}"), text: format!("{key} = {value}") }));
-    parse(value.trim()).or_else(|_| parse(&tree::quoted(value))).map_err(|_| malformed())
+    // The value is TOML, or else a bare string.
+    for value in [value.trim(), &tree::toml_string(value)] {
+        if let Ok(node) = parse(&Source::new(format!("--set {set}"), format!("{key} = {value}"))) {
+            return Ok(node);
+        }
+    }
+    Err(malformed)
 }
 
-fn rules_files(main: &str, named: Option<&Node>, shelf: &dyn Shelf, mistakes: &mut Vec<Mistake>) -> Vec<String> {
-    let is_toml = |path: &String| path.to_ascii_lowercase().ends_with(".toml") && path != main;
-    // Rules that are left out without a word would let everything through.
-    let gap = |path: &str| shelf.gap(path).map(|why| format!("the rules in `{path}` cannot all be read: {why}"));
-    let Some(named) = named else {
-        mistakes.extend(gap("rules").map(Mistake::new));
-        return shelf.files("rules").into_iter().filter(is_toml).collect();
+/// The `rules` key that is in force: that of the last `--set`, else the profile's, else the config's.
+fn find_rules_key<'a>(tree: &'a Node, overrides: &Overrides, sets: &'a [Node]) -> Option<&'a Node> {
+    let profile = overrides.profile.as_ref().and_then(|name| tree.get("profile")?.get(name));
+    sets.iter().rev().chain(profile).chain([tree]).find_map(|node| node.get("rules"))
+}
+
+fn list_rules_files(
+    main: &str,
+    rules_key: Option<&Node>,
+    files: &dyn FileSource,
+    mistakes: &mut Vec<Mistake>,
+) -> Vec<String> {
+    let is_rules_file = |path: &String| extension(path) == "toml" && path != main;
+    let Some(rules_key) = rules_key else {
+        if let Some(message) = why_rules_are_incomplete(DEFAULT_RULES_FOLDER, files) {
+            mistakes.push(Mistake::new(message));
+        }
+        return files.files(DEFAULT_RULES_FOLDER).into_iter().filter(is_rules_file).collect();
     };
-    let mut files: Vec<String> = Vec::new();
-    for (item, path) in named.items().iter().filter_map(|item| Some((item, tidy(item.text()?)))) {
-        let found = shelf.files(&path);
-        if let Some(message) = gap(&path) {
+    let mut listed: Vec<String> = Vec::new();
+    for item in rules_key.items() {
+        let Some(path) = item.text().map(normalize_path) else { continue };
+        let found = files.files(&path);
+        if let Some(message) = why_rules_are_incomplete(&path, files) {
             mistakes.push(item.origin.mistake(message));
-        } else if !shelf.exists(&path) {
+        } else if !files.exists(&path) {
             mistakes.push(item.origin.mistake(format!("`{path}` does not exist")));
-        } else if found == [path.as_str()] && !is_toml(&path) {
+        } else if found == [path.as_str()] && !is_rules_file(&path) {
             mistakes.push(item.origin.mistake(format!("`{path}` is not a rules file, whose name ends in .toml")));
         }
-        let new: Vec<String> = found.into_iter().filter(|path| is_toml(path) && !files.contains(path)).collect();
-        files.extend(new);
+        for file in found {
+            if is_rules_file(&file) && !listed.contains(&file) {
+                listed.push(file);
+            }
+        }
     }
-    files
+    listed
 }
 
-/// Adds a rules file. Unlike an overlay, it may set nothing twice.
+/// Rules that are left out without a word would let everything through.
+fn why_rules_are_incomplete(path: &str, files: &dyn FileSource) -> Option<String> {
+    let why = files.why_incomplete(path)?;
+    Some(format!("the rules in `{path}` cannot all be read: {why}"))
+}
+
+fn read_rules_file(path: &str, files: &dyn FileSource, mistakes: &mut Vec<Mistake>) -> Result<Node, Error> {
+    let mut file = parse_file(&files.read_text(path)?)?;
+    if let Some(rules) = file.take(&["version", "rules"]).get("rules") {
+        mistakes.push(rules.key.mistake("a rules file cannot name more rules files"));
+    }
+    Ok(file)
+}
+
+/// Adds a rules file to the tree. Unlike an overlay, it may set nothing twice.
 fn join(tree: &mut Node, file: Node, path: &[&str], mistakes: &mut Vec<Mistake>) {
-    let (Some(table), Data::Table(added)) = (tree.table_mut(), file.data) else { return };
+    let (Data::Table(table), Data::Table(added)) = (&mut tree.data, file.data) else { return };
     for (key, new) in added {
         let Some(old) = table.get_mut(&key) else {
             table.insert(key, new);
             continue;
         };
         let path = [path, &[key.as_str()]].concat();
+        let is_joined_list = matches!(path[..], [name] if JOINED_LISTS.contains(&name));
+        let is_class = matches!(path[..], ["class", _]);
         match (&mut old.data, &new.data) {
-            (Data::List(items), Data::List(more)) if path.len() == 1 && JOINED.contains(&path[0]) => {
-                items.extend(more.iter().cloned())
+            (Data::List(items), Data::List(more)) if is_joined_list => items.extend(more.iter().cloned()),
+            (Data::Table(_), Data::Table(_)) if !is_class => join(old, new, &path, mistakes),
+            _ => {
+                let mistake = new.key.mistake(format!("`{}` is set twice", path.join(".")));
+                mistakes.push(mistake.helping(format!("it is also at {}", old.key.place())));
             }
-            (Data::Table(_), Data::Table(_)) if !matches!(path[..], ["class", _]) => join(old, new, &path, mistakes),
-            _ => mistakes.push(
-                new.key
-                    .mistake(format!("`{}` is set twice", path.join(".")))
-                    .helping(format!("it is also at {}", old.key.place())),
-            ),
         }
     }
 }
 
+fn apply_profiles(mut tree: Node, wanted: Option<&str>, mistakes: &mut Vec<Mistake>) -> Gathered {
+    let profiles = tree.take(&["profile"]).get("profile").cloned().unwrap_or_else(|| tree.emptied());
+    if !profiles.is_table() {
+        let mistake = profiles.key.mistake("`profile` is a table of profiles");
+        mistakes.push(mistake.helping("start each with [profile.NAME]"));
+    }
+    if let Some(wanted) = wanted
+        && profiles.get(wanted).is_none()
+    {
+        mistakes.push(Mistake::new(format!("there is no profile `{wanted}`")).suggesting(wanted, profiles.keys()));
+    }
+    let mut chosen = None;
+    let mut other_profiles = Vec::new();
+    for (name, profile) in profiles.entries() {
+        let mut merged = with_profile(&tree, profile, mistakes);
+        if wanted == Some(name) {
+            chosen = Some(merged);
+            continue;
+        }
+        // Steps and rooms are most of the work of loading, and a profile of classes alone cannot break them.
+        if profile.keys().all(|key| key == "class") {
+            merged.take(&["build", "room"]);
+        }
+        other_profiles.push(merged);
+    }
+    Gathered { chosen: chosen.unwrap_or(tree), other_profiles, sources: Vec::new() }
+}
+
 fn with_profile(tree: &Node, profile: &Node, mistakes: &mut Vec<Mistake>) -> Node {
-    let (mut tree, mut profile) = (tree.clone(), profile.clone());
+    let mut merged = tree.clone();
     if !profile.is_table() {
         mistakes.push(profile.origin.mistake("a profile is a table of the keys that it overrides"));
-        return tree;
+        return merged;
     }
-    check_class_names(&tree, &profile, mistakes);
-    mistakes.extend(profile.get("profile").map(|inner| inner.key.mistake("a profile cannot hold profiles")));
-    join(&mut tree, profile.take(&JOINED), &[], mistakes);
-    tree.overlay(&profile);
-    tree
+    check_class_names(tree, profile, mistakes);
+    if let Some(inner) = profile.get("profile") {
+        mistakes.push(inner.key.mistake("a profile cannot hold profiles"));
+    }
+    let mut profile = profile.clone();
+    join(&mut merged, profile.take(&JOINED_LISTS), &[], mistakes);
+    merged.overlay(&profile);
+    merged
+}
+
+fn apply_sets(tree: &mut Node, sets: &[Node], mistakes: &mut Vec<Mistake>) {
+    let mut all_sets = tree.emptied();
+    for set in sets {
+        if let Err(mistake) = check_version(set) {
+            mistakes.push(mistake);
+        }
+        if let Some(profile) = set.get("profile") {
+            let mistake = profile.key.mistake("--set cannot choose or change a profile");
+            mistakes.push(mistake.helping("use --profile NAME, and set the key itself"));
+        }
+        all_sets.overlay(set);
+    }
+    check_class_names(tree, &all_sets, mistakes);
+    tree.overlay(&all_sets);
 }
 
 /// A misspelt class would be a new one that takes no model, and the override would do nothing.
-fn check_class_names(tree: &Node, over: &Node, mistakes: &mut Vec<Mistake>) {
-    let known: Vec<&str> =
-        tree.get("class").into_iter().flat_map(Node::entries).map(|(name, _)| name.as_str()).collect();
-    for (name, class) in over.get("class").into_iter().flat_map(Node::entries) {
-        let takes_models = class.get("paths").or(class.get("match")).is_some()
-            || over.get("default_class").and_then(Node::text) == Some(name);
-        if !takes_models && !known.contains(&name.as_str()) {
-            mistakes
-                .push(class.key.mistake(format!("there is no class `{name}`")).suggesting(name, known.iter().copied()));
+fn check_class_names(tree: &Node, overrides: &Node, mistakes: &mut Vec<Mistake>) {
+    let Some(overridden) = overrides.get("class") else { return };
+    let known: Vec<&str> = tree.get("class").into_iter().flat_map(Node::keys).collect();
+    let default_class = overrides.get("default_class").and_then(Node::text);
+    for (name, class) in overridden.entries() {
+        let takes_models = class.get("paths").is_some() || class.get("match").is_some() || default_class == Some(name);
+        if !takes_models && !known.contains(&name) {
+            let mistake = class.key.mistake(format!("there is no class `{name}`"));
+            mistakes.push(mistake.suggesting(name, known.iter().copied()));
         }
     }
 }

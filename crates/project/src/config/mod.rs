@@ -1,32 +1,47 @@
 //! `pipeline.toml` and its rules files.
+//!
+//! `gather` merges the files into one `tree`, in which each value knows its line. `read` turns parts of that tree into
+//! typed options. Each of the other files resolves one table of the config.
 
 mod classes;
+mod classify;
 mod game;
 mod gather;
-pub(crate) mod read;
+mod layers;
+mod parse;
+mod read;
 mod rooms;
+mod scenes;
 mod schema;
 mod settings;
+mod step_order;
 mod steps;
 pub(crate) mod tree;
 pub(crate) mod values;
 mod waivers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-pub(crate) use self::classes::{Class, Placement};
+use stages::budget::Bounds;
+use stages::{Rule, measures, registry};
+
+pub(crate) use self::classes::{Class, NEVER_INHERITED};
+pub(crate) use self::classify::Classification;
 pub use self::game::Size;
 pub use self::gather::Overrides;
-pub(crate) use self::gather::Shelf;
-pub(crate) use self::rooms::Room;
+pub(crate) use self::layers::list_layers;
+pub(crate) use self::rooms::{RoomSpec, Route};
 pub use self::schema::schema;
+pub(crate) use self::settings::Format;
 use self::settings::{ManifestSettings, Settings};
 pub(crate) use self::steps::{Job, Work};
 use self::tree::Node;
-use self::values::{Glob, Level, RuleName, for_rule};
-pub(crate) use self::waivers::Waiver;
+use self::values::{Glob, Level, RuleName, any_matches, for_rule};
+pub(crate) use self::waivers::{Waiver, Waivers};
 use crate::error::{Error, Mistake, Source};
+use crate::fs::FileSource;
+use crate::paths::{FileKind, has_hidden_step, is_under, normalize_path, parent};
 
 pub(crate) const FILE_NAME: &str = "pipeline.toml";
 
@@ -35,9 +50,12 @@ pub(crate) struct Config {
     /// Every file and override, merged.
     pub(crate) tree: Node,
     pub(crate) sources: Vec<Arc<Source>>,
-    /// False where there is no config file, and no class is asked for.
+    /// False where there is no config file, and no `--set` adds a class.
     pub(crate) has_rules: bool,
     pub(crate) assets: Vec<String>,
+    pub(crate) formats: Vec<Format>,
+    /// There is no config, and FBX and OBJ are read unasked. A broken one is then only a warning.
+    pub(crate) reads_formats_unasked: bool,
     pub(crate) exclude: Vec<Glob>,
     pub(crate) lock: String,
     pub(crate) baseline: String,
@@ -46,61 +64,58 @@ pub(crate) struct Config {
     default_class: Option<usize>,
     severity: BTreeMap<RuleName, Level>,
     help: BTreeMap<RuleName, String>,
-    pub(crate) waivers: Vec<Waiver>,
+    pub(crate) waivers: Waivers,
     pub(crate) game: stages::Game,
     pub(crate) sizes: Vec<Size>,
-    pub(crate) rooms: Vec<Room>,
+    pub(crate) rooms: Vec<RoomSpec>,
     pub(crate) manifest: ManifestSettings,
-    /// In an order in which each comes after those that make its inputs.
+    /// Each comes after those that make its inputs.
     pub(crate) jobs: Vec<Job>,
+    jobs_by_output: HashMap<String, usize>,
 }
 
 impl Config {
-    /// `game_shelf` holds the game's source, which a config from another commit still reads from the work tree.
+    /// `name` is the config's file, which is read from `settings`. The game's source and the models are looked for in
+    /// `work_tree`, even for a config that comes from a commit.
     pub(crate) fn load(
         name: Option<&str>,
-        shelf: &dyn Shelf,
-        game_shelf: &dyn Shelf,
+        settings: &dyn FileSource,
+        work_tree: &dyn FileSource,
         overrides: &Overrides,
     ) -> Result<Self, Error> {
         let mut mistakes = Vec::new();
-        let gathered = gather::gather(name, shelf, overrides, &mut mistakes)?;
-        let resolve = |tree, mistakes: &mut _| Self::resolve(tree, name.is_some(), game_shelf, mistakes);
-        let mut config = resolve(gathered.chosen, &mut mistakes);
-        // A slip in a profile should show now, and not on the day that it is first used.
-        gathered.other_profiles.into_iter().for_each(|tree| drop(resolve(tree, &mut mistakes)));
-        for folder in config.tree.get("assets").map_or(&[][..], Node::items) {
-            let path = values::tidy(folder.text().unwrap_or_default());
-            if !shelf.exists(&path) && !config.jobs.iter().any(|job| values::is_under(&job.output, &path)) {
-                mistakes.push(folder.origin.mistake(format!("the folder `{path}` does not exist")));
-            }
-        }
+        let gathered = gather::gather(name, settings, overrides, &mut mistakes)?;
+        let mut config = Self::resolve(gathered.chosen, name.is_some(), work_tree, &mut mistakes);
         config.sources = gathered.sources;
-        Error::unless_empty(mistakes).map(|()| config)
+        // A mistake in a profile should show now, and not on the day that it is first used.
+        for tree in gathered.other_profiles {
+            Self::resolve(tree, name.is_some(), work_tree, &mut mistakes);
+        }
+        config.check_asset_folders(settings, &mut mistakes);
+        Error::unless_empty(mistakes)?;
+        Ok(config)
     }
 
-    fn resolve(tree: Node, has_file: bool, game_shelf: &dyn Shelf, mistakes: &mut Vec<Mistake>) -> Self {
-        let mut rest = tree.clone();
-        let tables = rest.take(settings::TABLES);
-        let settings: Settings = read::read(&rest, settings::TABLES, mistakes).unwrap_or_default();
-        let before_game = mistakes.len();
-        let (game, sizes) = game::resolve(tables.get("game"), game_shelf, mistakes);
-        let sound_game = Some(&game).filter(|_| mistakes.len() == before_game);
+    fn resolve(tree: Node, has_file: bool, work_tree: &dyn FileSource, mistakes: &mut Vec<Mistake>) -> Self {
+        let mut plain_keys = tree.clone();
+        let tables = plain_keys.take(settings::TABLES);
+        let settings: Settings = read::read(&plain_keys, settings::TABLES, mistakes).unwrap_or_default();
+
+        let mistakes_before_game = mistakes.len();
+        let sizes = game::resolve(tables.get("game"), work_tree, mistakes);
+        let game = game::from_sizes(&sizes);
+        // A mistake in `[game]` would be repeated at every use of its values.
+        let sound_game = if mistakes.len() == mistakes_before_game { Some(&game) } else { None };
+
         let classes = classes::resolve(tables.get("class"), settings.default_class.as_deref(), sound_game, mistakes);
-        let default_class = settings.default_class.as_ref().and_then(|name| {
-            let found = classes.iter().position(|class| class.name == *name);
-            let unknown = || tree.nearest(&["default_class"]).origin.mistake(format!("there is no class `{name}`"));
-            mistakes.extend(
-                found.is_none().then(|| unknown().suggesting(name, classes.iter().map(|class| class.name.as_str()))),
-            );
-            found
-        });
+        let has_rules = has_file || !classes.is_empty();
         let mut config = Self {
-            has_rules: has_file || !classes.is_empty(),
+            has_rules,
             reading: settings.reading(&tree, mistakes),
-            assets: settings
-                .assets
-                .map_or(vec![String::new()], |assets| assets.into_iter().map(|path| path.0).collect()),
+            assets: settings.asset_folders(),
+            formats: settings.formats(has_rules),
+            reads_formats_unasked: !has_rules && tree.get("formats").is_none(),
+            default_class: classes::find_default(&tree, &classes, mistakes),
             exclude: settings.exclude,
             lock: settings.lock.map_or("pipeline.lock".into(), |path| path.0),
             baseline: settings.baseline.map_or("pipeline.baseline".into(), |path| path.0),
@@ -108,67 +123,133 @@ impl Config {
             help: settings.help,
             waivers: waivers::resolve(tables.get("waive"), mistakes),
             jobs: steps::resolve(&tables, sound_game, mistakes),
-            sources: Vec::new(),
             rooms: rooms::resolve(tables.get("room"), sound_game, mistakes),
             manifest: settings.manifest,
+            sources: Vec::new(),
+            jobs_by_output: HashMap::new(),
             tree,
             classes,
-            default_class,
             game,
             sizes,
         };
-        rooms::furnish_jobs(&mut config, game_shelf, mistakes);
-        for index in 0..config.jobs.len() {
-            let placement = config.place(&config.jobs[index].output);
-            config.jobs[index].host = placement.host.filter(|_| placement.fault.is_none());
-        }
-        steps::order(&mut config.jobs, mistakes);
+        scenes::fill_room_jobs(&mut config, work_tree, mistakes);
+        config.order_jobs(mistakes);
         config
     }
 
-    pub(crate) fn level(&self, class: Option<&Class>, rule: &str) -> Level {
-        let set = class.and_then(|class| for_rule(&class.severity, rule)).or_else(|| for_rule(&self.severity, rule));
-        match set.filter(|_| rule != stages::ingest::LFS_POINTER.name) {
-            Some((_, level)) => *level,
-            None => stages::registry::find(rule).map_or(Level::Error, |rule| rule.severity.into()),
+    fn order_jobs(&mut self, mistakes: &mut Vec<Mistake>) {
+        for index in 0..self.jobs.len() {
+            self.jobs[index].host = self.classify(&self.jobs[index].output).usable_host().map(String::from);
+        }
+        step_order::sort(&mut self.jobs, mistakes);
+        for (index, job) in self.jobs.iter().enumerate() {
+            self.jobs_by_output.insert(job.output.clone(), index);
         }
     }
 
+    fn check_asset_folders(&self, files: &dyn FileSource, mistakes: &mut Vec<Mistake>) {
+        for folder in self.tree.list("assets") {
+            let path = normalize_path(folder.text().unwrap_or_default());
+            let will_be_built = self.jobs.iter().any(|job| is_under(&job.output, &path));
+            if !files.exists(&path) && !will_be_built {
+                mistakes.push(folder.origin.mistake(format!("the folder `{path}` does not exist")));
+            }
+        }
+    }
+
+    /// Whether a file at this path is checked, if the walk comes to it.
+    pub(crate) fn checks(&self, path: &str) -> bool {
+        let kind = FileKind::of(path);
+        if !self.formats.iter().any(|format| format.kind() == kind) || self.excludes(path) {
+            return false;
+        }
+        // Most textures belong to a model, so `default_class` does not take them.
+        kind != FileKind::Image || self.classes.iter().any(|class| class.takes(path))
+    }
+
+    /// Whether a build step's output is read as a model, and not as a plain file.
+    pub(crate) fn is_model_output(&self, path: &str) -> bool {
+        match FileKind::of(path) {
+            FileKind::Gltf => true,
+            // With no `formats` they are plain files, as the locks of such configs have them.
+            FileKind::Fbx | FileKind::Obj => self.tree.get("formats").is_some(),
+            _ => self.checks(path),
+        }
+    }
+
+    pub(crate) fn checks_output(&self, path: &str) -> bool {
+        self.is_model_output(path) && !self.excludes(path)
+    }
+
+    /// Whether a check of the whole project would take a file at this path, unless git ignores it.
+    pub(crate) fn walks_to(&self, path: &str) -> bool {
+        if self.job(path).is_some() {
+            return self.checks_output(path);
+        }
+        self.checks(path) && self.walks_into(parent(path), path)
+    }
+
+    /// Whether `path` is one of `assets`, or `folder` lies under one with no hidden folder between.
+    pub(crate) fn walks_into(&self, folder: &str, path: &str) -> bool {
+        let leads_there = |start: &String| is_under(folder, start) && !has_hidden_step(&folder[start.len()..]);
+        self.assets.iter().any(|start| start == path || leads_there(start))
+    }
+
+    pub(crate) fn excludes(&self, path: &str) -> bool {
+        any_matches(&self.exclude, path)
+    }
+
+    /// A rule's severity in a class.
+    pub(crate) fn level(&self, class: Option<&Class>, rule: &str) -> Level {
+        let of_class = class.and_then(|class| for_rule(&class.severity, rule));
+        if let Some(level) = of_class.or_else(|| for_rule(&self.severity, rule))
+            && registry::is_excusable(rule)
+        {
+            return *level;
+        }
+        registry::find(rule).map_or(Level::Error, |rule| rule.severity.into())
+    }
+
+    /// The team's own text for a rule.
     pub(crate) fn help<'a>(&'a self, class: Option<&'a Class>, rule: &str) -> Option<&'a str> {
-        class
-            .and_then(|class| for_rule(&class.help, rule))
-            .or_else(|| for_rule(&self.help, rule))
-            .map(|(_, help)| help.as_str())
+        let of_class = class.and_then(|class| for_rule(&class.help, rule));
+        of_class.or_else(|| for_rule(&self.help, rule)).map(String::as_str)
+    }
+
+    /// The rules that the team wrote, each name once.
+    pub(crate) fn custom_rules(&self) -> Vec<Rule> {
+        Vec::new()
+    }
+
+    /// A class's budget, with the game's values filled in.
+    pub(crate) fn limits(&self, class: &Class) -> BTreeMap<String, Bounds> {
+        let mut limits = BTreeMap::new();
+        for (name, limit) in class.rules.budget.iter().flat_map(|budget| &budget.0) {
+            if let Ok(bounds) = limit.bounds(measures::unit_of(name), &self.game) {
+                limits.insert(name.clone(), bounds);
+            }
+        }
+        limits
     }
 
     pub(crate) fn job(&self, output: &str) -> Option<&Job> {
-        self.jobs.iter().find(|job| job.output == output)
+        self.jobs_by_output.get(output).map(|&index| &self.jobs[index])
     }
 
-    /// A top-level value as canonical text, which is empty if it is not set.
-    pub(crate) fn spelt(&self, key: &str) -> String {
+    /// A top-level value as canonical TOML, which is empty if it is not set.
+    pub(crate) fn to_toml(&self, key: &str) -> String {
         self.tree.get(key).map(Node::to_string).unwrap_or_default()
     }
 
-    /// All that a model's facts depend on, apart from files and the program.
+    /// All that the facts of a class's models depend on, apart from files and the program.
     pub(crate) fn signature(&self, class: Option<&Class>) -> String {
-        let rules = class.map(|class| class.options.to_string()).unwrap_or_default();
-        format!(
-            "{rules}\n{}\n{}\n{:?}",
-            self.spelt("names"),
-            self.spelt("limits"),
-            class.filter(|class| class.uses_game).map(|_| &self.game)
-        )
+        let mut signature = format!("{}\n{}", self.to_toml("names"), self.to_toml("limits"));
+        if let Some(class) = class {
+            signature += &format!("\n{}\n{}", class.name, class.options);
+            if class.uses_game {
+                signature += &format!("\n{:?}", self.game);
+            }
+        }
+        signature
     }
-}
-
-/// The lists in a tree that are made of tables.
-fn tables<'a>(list: Option<&'a Node>, name: &str, mistakes: &mut Vec<Mistake>) -> Vec<&'a Node> {
-    let Some(list) = list else { return Vec::new() };
-    if !matches!(list.data, tree::Data::List(_)) || !list.items().iter().all(Node::is_table) {
-        mistakes.push(
-            list.key.mistake(format!("`{name}` is a list of tables")).helping(format!("start each with [[{name}]]")),
-        );
-    }
-    list.items().iter().filter(|item| item.is_table()).collect()
 }

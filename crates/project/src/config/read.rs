@@ -1,9 +1,11 @@
 //! Reads a tree into any serde type, and finds every mistake in it, where serde alone stops at the first.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Expected, Unexpected, Visitor};
+use stages::Stage;
 
 use super::tree::{Data, Node};
 use crate::error::Mistake;
@@ -11,94 +13,111 @@ use crate::error::Mistake;
 /// Each mistake costs another pass, and nobody reads more than this many.
 const MOST_MISTAKES: usize = 100;
 
-/// `beside` are keys that the same table may hold for another reader, to suggest in place of an unknown one.
-pub(crate) fn read<T: DeserializeOwned>(node: &Node, beside: &[&str], mistakes: &mut Vec<Mistake>) -> Option<T> {
-    read_with(node, beside, mistakes, |reader| T::deserialize(reader))
+/// `other_keys` are those that the same table may hold for another reader. They are suggested for an unknown key too.
+pub(super) fn read<T: DeserializeOwned>(node: &Node, other_keys: &[&str], mistakes: &mut Vec<Mistake>) -> Option<T> {
+    read_with(node, other_keys, mistakes, |reader| T::deserialize(reader))
 }
 
-/// Takes out each value that is refused, and tries again.
-pub(crate) fn read_with<T>(
+/// Each time that a value is refused, takes it out of a copy of the tree and tries again.
+pub(super) fn read_with<T>(
     node: &Node,
-    beside: &[&str],
+    other_keys: &[&str],
     mistakes: &mut Vec<Mistake>,
     attempt: impl Fn(Reader) -> Result<T, Refusal>,
 ) -> Option<T> {
-    let mut node = node.clone();
+    let mut node = Cow::Borrowed(node);
     for _ in 0..MOST_MISTAKES {
         let refusal = match attempt(Reader(&node)) {
             Ok(value) => return Some(value),
             Err(refusal) => refusal.blaming(&node),
         };
-        let address = refusal.address?;
-        let is_top = node.entries().any(|(_, child)| std::ptr::eq(child, address));
-        let mistake = *refusal.mistake;
-        match refusal.cause {
-            Cause::Unknown(name, _) if stages::Stage::ALL.iter().any(|stage| stage.name() == name) => mistakes.push(
-                mistake.helping(format!("it belongs to a class: put it under [class.NAME], or set class.NAME.{name}")),
-            ),
-            Cause::Unknown(name, known) => {
-                mistakes.push(mistake.suggesting(&name, known.iter().chain(beside.iter().filter(|_| is_top)).copied()))
-            }
-            Cause::Echo => {}
-            Cause::Missing | Cause::Other => mistakes.push(mistake),
-        }
-        if !prune(&mut node, address) {
+        mistakes.extend(refusal.to_mistake(other_keys));
+        if !prune(node.to_mut(), &refusal.path) {
             break;
         }
     }
     None
 }
 
-fn prune(node: &mut Node, address: *const Node) -> bool {
-    let is_found = match &mut node.data {
-        Data::List(items) => match items.iter().position(|item| std::ptr::eq(item, address)) {
-            Some(index) => Some(items.remove(index)).is_some(),
-            None => return items.iter_mut().any(|item| prune(item, address)),
-        },
-        Data::Table(table) => {
-            match table.iter().find(|(_, value)| std::ptr::eq(*value, address)).map(|(key, _)| key.clone()) {
-                Some(key) => table.remove(&key).is_some(),
-                None => return table.values_mut().any(|value| prune(value, address)),
-            }
+/// Removes the node at a path. False if there is none, as for the empty path.
+fn prune(node: &mut Node, path: &[Step]) -> bool {
+    let was_removed = match (&mut node.data, path) {
+        (Data::Table(table), [Step::Key(key)]) => table.remove(key).is_some(),
+        (Data::List(items), [Step::Index(index)]) if *index < items.len() => {
+            items.remove(*index);
+            true
+        }
+        (Data::Table(table), [Step::Key(key), rest @ ..]) => {
+            return table.get_mut(key).is_some_and(|child| prune(child, rest));
+        }
+        (Data::List(items), [Step::Index(index), rest @ ..]) => {
+            return items.get_mut(*index).is_some_and(|child| prune(child, rest));
         }
         _ => false,
     };
-    node.was_pruned |= is_found;
-    is_found
+    node.was_pruned |= was_removed;
+    was_removed
+}
+
+#[derive(Debug)]
+enum Step {
+    Key(String),
+    Index(usize),
 }
 
 #[derive(Debug)]
 enum Cause {
-    Unknown(String, &'static [&'static str]),
+    UnknownName { name: String, known: &'static [&'static str] },
     Missing,
     /// It follows from a mistake that is already reported.
-    Echo,
+    AlreadyReported,
     Other,
 }
 
+/// Serde's error, with the way to the node that it is about.
 #[derive(Debug)]
-pub(crate) struct Refusal {
+pub(super) struct Refusal {
     mistake: Box<Mistake>,
     cause: Cause,
-    /// Of the node to blame. It is only ever compared.
-    address: Option<*const Node>,
+    path: Vec<Step>,
 }
 
 impl Refusal {
     fn new(message: String, cause: Cause) -> Self {
-        Self { mistake: Box::new(Mistake::new(message)), cause, address: None }
+        Self { mistake: Box::new(Mistake::new(message)), cause, path: Vec::new() }
     }
 
     /// The innermost node keeps the blame.
     fn blaming(mut self, node: &Node) -> Self {
-        if self.address.is_none() {
-            self.address = Some(node);
+        if self.path.is_empty() {
             self.mistake.origin.get_or_insert_with(|| node.blame().clone());
             if node.was_pruned && matches!(self.cause, Cause::Missing) {
-                self.cause = Cause::Echo;
+                self.cause = Cause::AlreadyReported;
             }
         }
         self
+    }
+
+    /// Called by each table and list on the way out, with the child that the refusal came from.
+    fn in_child(self, step: Step, child: &Node) -> Self {
+        let mut refusal = self.blaming(child);
+        refusal.path.insert(0, step);
+        refusal
+    }
+
+    fn to_mistake(&self, other_keys: &[&str]) -> Option<Mistake> {
+        let mistake = (*self.mistake).clone();
+        match &self.cause {
+            Cause::AlreadyReported => None,
+            Cause::Missing | Cause::Other => Some(mistake),
+            Cause::UnknownName { name, .. } if Stage::ALL.iter().any(|stage| stage.name() == name) => Some(
+                mistake.helping(format!("it belongs to a class: put it under [class.NAME], or set class.NAME.{name}")),
+            ),
+            Cause::UnknownName { name, known } => {
+                let other_keys = if self.path.len() == 1 { other_keys } else { &[] };
+                Some(mistake.suggesting(name, known.iter().chain(other_keys).copied()))
+            }
+        }
     }
 }
 
@@ -110,8 +129,8 @@ impl fmt::Display for Refusal {
 
 impl std::error::Error for Refusal {}
 
-/// Serde's words for a type, in a lead's.
-fn plainly(expected: &dyn Expected) -> String {
+/// Serde names Rust's types, which mean nothing to a lead.
+fn in_plain_words(expected: &dyn Expected) -> String {
     let expected = expected.to_string();
     match expected.as_str() {
         "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number from 0",
@@ -141,7 +160,7 @@ impl de::Error for Refusal {
             Unexpected::Bool(flag) => flag.to_string(),
             other => other.to_string(),
         };
-        Self::custom(format!("expected {}, found {found}", plainly(expected)))
+        Self::custom(format!("expected {}, found {found}", in_plain_words(expected)))
     }
 
     fn invalid_value(found: Unexpected, expected: &dyn Expected) -> Self {
@@ -153,11 +172,11 @@ impl de::Error for Refusal {
     }
 
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
-        Self::new(format!("`{name}` is not a choice here"), Cause::Unknown(name.into(), known))
+        Self::new(format!("`{name}` is not a choice here"), Cause::UnknownName { name: name.into(), known })
     }
 
     fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
-        Self::new(format!("unknown key `{name}`"), Cause::Unknown(name.into(), known))
+        Self::new(format!("unknown key `{name}`"), Cause::UnknownName { name: name.into(), known })
     }
 
     fn missing_field(name: &'static str) -> Self {
@@ -166,7 +185,7 @@ impl de::Error for Refusal {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Reader<'a>(&'a Node);
+pub(super) struct Reader<'a>(&'a Node);
 
 impl<'de> de::Deserializer<'de> for Reader<'_> {
     type Error = Refusal;
@@ -177,8 +196,8 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
             Data::Integer(number) => visitor.visit_i64(*number),
             Data::Float(number) => visitor.visit_f64(*number),
             Data::Flag(flag) => visitor.visit_bool(*flag),
-            Data::List(items) => visitor.visit_seq(Items(items.iter())),
-            Data::Table(table) => visitor.visit_map(Entries { entries: table.iter(), value: None }),
+            Data::List(items) => visitor.visit_seq(Items(items.iter().enumerate())),
+            Data::Table(table) => visitor.visit_map(Entries { entries: table.iter(), current: None }),
         }
     }
 
@@ -222,35 +241,43 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 }
 
-struct Items<'a>(std::slice::Iter<'a, Node>);
+struct Items<'a>(std::iter::Enumerate<std::slice::Iter<'a, Node>>);
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = Refusal;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, Refusal> {
-        self.0.next().map(|item| seed.deserialize(Reader(item)).map_err(|refusal| refusal.blaming(item))).transpose()
+        let Some((index, item)) = self.0.next() else { return Ok(None) };
+        match seed.deserialize(Reader(item)) {
+            Ok(value) => Ok(Some(value)),
+            Err(refusal) => Err(refusal.in_child(Step::Index(index), item)),
+        }
     }
 }
 
 struct Entries<'a> {
     entries: std::collections::btree_map::Iter<'a, String, Node>,
-    value: Option<&'a Node>,
+    /// The entry whose key was read last.
+    current: Option<(&'a String, &'a Node)>,
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_> {
     type Error = Refusal;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Refusal> {
-        let Some((key, value)) = self.entries.next() else { return Ok(None) };
-        self.value = Some(value);
-        seed.deserialize(StrDeserializer::<Refusal>::new(key)).map(Some).map_err(|mut refusal| {
-            refusal.mistake.origin = Some(value.key.clone());
-            refusal.blaming(value)
-        })
+        self.current = self.entries.next();
+        let Some((key, value)) = self.current else { return Ok(None) };
+        match seed.deserialize(StrDeserializer::<Refusal>::new(key)) {
+            Ok(key) => Ok(Some(key)),
+            Err(mut refusal) => {
+                refusal.mistake.origin = Some(value.key.clone());
+                Err(refusal.in_child(Step::Key(key.clone()), value))
+            }
+        }
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Refusal> {
-        let value = self.value.take().ok_or_else(|| <Refusal as de::Error>::custom("a value has no key"))?;
-        seed.deserialize(Reader(value)).map_err(|refusal| refusal.blaming(value))
+        let Some((key, value)) = self.current.take() else { return Err(de::Error::custom("a value has no key")) };
+        seed.deserialize(Reader(value)).map_err(|refusal| refusal.in_child(Step::Key(key.clone()), value))
     }
 }

@@ -1,7 +1,6 @@
 //! `[[room]]`: a small map, with the routes and totals that it must keep.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use game::{Kit, Level, Square};
 use schemars::JsonSchema;
@@ -12,10 +11,13 @@ use stages::budget::Budget;
 use super::read::read;
 use super::tree::Node;
 use super::values::InnerPath;
-use super::{Config, Shelf, Work};
 use crate::error::Mistake;
 
 const MOST_SQUARES: usize = 10_000;
+const FLOOR: char = '.';
+const DOORWAY: char = '+';
+/// The measures that a room can total.
+const TOTALS: [&str; 4] = ["triangles", "triangles_far", "draw_calls", "solids"];
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -62,16 +64,17 @@ pub(crate) struct Route {
     pub(crate) body: String,
     pub(crate) from: String,
     pub(crate) to: String,
-    #[serde(default = "yes")]
+    #[serde(default = "must_reach")]
     pub(crate) reaches: bool,
 }
 
-fn yes() -> bool {
+fn must_reach() -> bool {
     true
 }
 
+/// A `[[room]]` as the config states it.
 #[derive(Debug)]
-pub(crate) struct Room {
+pub(crate) struct RoomSpec {
     pub(crate) node: Node,
     pub(crate) name: String,
     pub(crate) plan: game::Room,
@@ -83,13 +86,11 @@ pub(crate) struct Room {
     pub(crate) budget: Budget,
 }
 
-impl Room {
+impl RoomSpec {
     pub(crate) fn hosts(&self) -> impl Iterator<Item = &String> {
         let kit = &self.kit;
-        [&kit.wall, &kit.floor, &kit.ceiling, &kit.doorway]
-            .into_iter()
-            .chain(kit.furniture.values())
-            .filter(|host| !host.is_empty())
+        let surfaces = [&kit.wall, &kit.floor, &kit.ceiling, &kit.doorway];
+        surfaces.into_iter().chain(kit.furniture.values()).filter(|host| !host.is_empty())
     }
 
     pub(crate) fn level<'a>(&'a self, manifest: &'a game::Manifest) -> Level<'a> {
@@ -97,100 +98,58 @@ impl Room {
     }
 }
 
-pub(super) fn resolve(list: Option<&Node>, game: Option<&Game>, mistakes: &mut Vec<Mistake>) -> Vec<Room> {
-    let mut rooms: Vec<Room> = Vec::new();
-    for node in super::tables(list, "room", mistakes) {
-        let Some(room) = read(node, &[], mistakes).map(|written| room(node, written, game, mistakes)) else { continue };
+pub(super) fn resolve(list: Option<&Node>, game: Option<&Game>, mistakes: &mut Vec<Mistake>) -> Vec<RoomSpec> {
+    let mut rooms: Vec<RoomSpec> = Vec::new();
+    let Some(list) = list else { return rooms };
+    for node in list.tables_in_list("room", mistakes) {
+        let Some(written) = read(node, &[], mistakes) else { continue };
+        let room = resolve_room(node, written, mistakes);
+        check_places(&room, mistakes);
+        check_totals(&room, mistakes);
+        if let Some(game) = game {
+            check_game_values(&room, game, mistakes);
+        }
         if rooms.iter().any(|other| other.name == room.name) {
-            mistakes
-                .push(node.nearest(&["name"]).origin.mistake(format!("there are two rooms called `{}`", room.name)));
+            mistakes.push(node.blame_key("name").mistake(format!("there are two rooms called `{}`", room.name)));
         }
         rooms.push(room);
     }
     rooms
 }
 
-fn room(node: &Node, written: Written, game: Option<&Game>, mistakes: &mut Vec<Mistake>) -> Room {
-    let at = |key: &[&str]| node.nearest(key).blame();
-    let marks = |has: fn(&Sign) -> bool| {
-        written.legend.iter().filter(|(_, sign)| has(sign)).map(|(mark, _)| mark.as_str()).collect::<String>()
-    };
-    let doorways = marks(|sign| sign.doorway) + "+";
-    let plan =
-        game::Room::from_map(&written.map, &doorways, &marks(|sign| sign.source)).map_err(|error| error.to_string());
-    let plan = plan.and_then(|plan| {
-        if (1..=MOST_SQUARES).contains(&plan.squares().count()) {
-            Ok(plan)
-        } else {
-            Err(format!("a map has from 1 to {MOST_SQUARES} open squares"))
-        }
-    });
-    let has_plan = plan.is_ok();
-    let plan = plan.map_err(|why| mistakes.push(at(&["map"]).mistake(why))).unwrap_or_default();
-    let used: BTreeSet<char> = plan.squares().map(|(_, mark)| mark).collect();
-    for mark in used.iter().filter(|mark| !".+".contains(**mark) && !written.legend.contains_key(&mark.to_string())) {
-        mistakes.push(at(&["map"]).mistake(format!("`{mark}` is not in the room's legend")));
-    }
-    if written.doorway.is_none() && used.iter().any(|mark| doorways.contains(*mark)) {
-        mistakes.push(at(&["map"]).mistake("the map has a doorway, and the room names no `doorway` host"));
-    }
+fn resolve_room(node: &Node, written: Written, mistakes: &mut Vec<Mistake>) -> RoomSpec {
+    let plan = read_map(node, &written, mistakes);
+    let mut kit = Kit::default();
+    kit.wall = written.wall.0;
+    kit.floor = written.floor.map(|host| host.0).unwrap_or_default();
+    kit.ceiling = written.ceiling.map(|host| host.0).unwrap_or_default();
+    kit.doorway = written.doorway.map(|host| host.0).unwrap_or_default();
 
-    let (mut kit, mut places) = (Kit::default(), BTreeMap::<String, Vec<Square>>::new());
-    [kit.wall, kit.floor, kit.ceiling, kit.doorway] =
-        [Some(written.wall), written.floor, written.ceiling, written.doorway]
-            .map(|host| host.map(|path| path.0).unwrap_or_default());
+    let mut places: BTreeMap<String, Vec<Square>> = BTreeMap::new();
     for (key, sign) in written.legend {
-        let Some(mark) = key.parse::<char>().ok().filter(|mark| used.contains(mark) || !has_plan) else {
-            mistakes.push(
-                at(&["legend", &key]).mistake(format!("`{key}` is not the character of an open square in the map")),
-            );
+        let mark = key.parse::<char>().ok();
+        let mut squares = Vec::new();
+        for (square, square_mark) in plan.iter().flat_map(game::Room::squares) {
+            if Some(square_mark) == mark {
+                squares.push(square);
+            }
+        }
+        // A broken map has been reported, and has no squares for any key.
+        let is_on_map = !squares.is_empty() || plan.is_none();
+        let Some(mark) = mark.filter(|_| is_on_map) else {
+            let message = format!("`{key}` is not the character of an open square in the map");
+            mistakes.push(node.nearest(&["legend", &key]).blame().mistake(message));
             continue;
         };
-        kit.furniture.extend(sign.furniture.map(|host| (mark, host.0)));
-        let squares = plan.squares().filter(|(_, other)| *other == mark).map(|(square, _)| square);
+        if let Some(host) = sign.furniture {
+            kit.furniture.insert(mark, host.0);
+        }
         places.entry(sign.name.unwrap_or(key)).or_default().extend(squares);
     }
-    for (index, route) in written.routes.iter().enumerate() {
-        let at = |key| at(&["routes", &index.to_string(), key]).clone();
-        for (key, name) in
-            [("from", &route.from), ("to", &route.to)].into_iter().filter(|(_, name)| !places.contains_key(*name))
-        {
-            mistakes.push(
-                at(key)
-                    .mistake(format!("the legend names no place `{name}`"))
-                    .suggesting(name, places.keys().map(String::as_str)),
-            );
-        }
-        mistakes.extend(
-            game.and_then(|game| game.named(&format!("bodies.{}", route.body)).err())
-                .map(|why| at("body").mistake(why)),
-        );
-    }
-    mistakes.extend(
-        game.and_then(|game| game.named("square").err())
-            .map(|why| node.key.mistake(format!("a room needs a size: {why}"))),
-    );
-    mistakes.extend(
-        game.into_iter()
-            .flat_map(|game| written.budget.mistakes("budget", game))
-            .map(|found| node.nearest(&found.key).blame().mistake(found.message)),
-    );
-    for name in written
-        .budget
-        .0
-        .keys()
-        .filter(|name| !["triangles", "triangles_far", "draw_calls", "solids"].contains(&name.as_str()))
-    {
-        mistakes.push(
-            at(&["budget", name])
-                .mistake(format!("a room cannot total {name}"))
-                .helping("it can total triangles, triangles_far, draw_calls and solids"),
-        );
-    }
-    Room {
+    RoomSpec {
         node: node.clone(),
         name: written.name,
-        plan,
+        plan: plan.unwrap_or_default(),
         kit,
         seed: written.seed,
         places,
@@ -199,50 +158,72 @@ fn room(node: &Node, written: Written, game: Option<&Game>, mistakes: &mut Vec<M
     }
 }
 
-/// Tells each `room` recipe what stands where, which depends on the layers that exist or will be built.
-pub(super) fn furnish_jobs(config: &mut Config, shelf: &dyn Shelf, mistakes: &mut Vec<Mistake>) {
-    let named = |work: &Work| if let Work::Recipe(recipe) = work { recipe.room().map(String::from) } else { None };
-    let asked: Vec<(usize, String)> =
-        config.jobs.iter().enumerate().filter_map(|(index, job)| Some((index, named(&job.work)?))).collect();
-    if asked.is_empty() {
-        return;
+fn read_map(node: &Node, written: &Written, mistakes: &mut Vec<Mistake>) -> Option<game::Room> {
+    let origin = node.blame_key("map");
+    let mut doorways = String::from(DOORWAY);
+    let mut sources = String::new();
+    for (mark, sign) in &written.legend {
+        if sign.doorway {
+            doorways += mark;
+        }
+        if sign.source {
+            sources += mark;
+        }
     }
-    let files: BTreeSet<String> = config
-        .assets
-        .iter()
-        .flat_map(|folder| shelf.files(folder))
-        .chain(config.jobs.iter().map(|job| job.output.clone()))
-        .collect();
-    let models =
-        files.iter().filter(|path| crate::walk::is_model(path) && !super::values::any_matches(&config.exclude, path));
-    let manifest = crate::manifest::catalogue(config, models.map(|path| (path.as_str(), None)), &|_| None);
-    for (index, name) in asked {
-        let Some(room) = config.rooms.iter().find(|room| room.name == name) else {
-            mistakes.push(
-                config.jobs[index]
-                    .origin
-                    .mistake(format!("there is no room `{name}`"))
-                    .suggesting(&name, config.rooms.iter().map(|room| room.name.as_str())),
-            );
-            continue;
-        };
-        let mut standing = Vec::new();
-        for one in room.level(&manifest).placings() {
-            for file in [one.host].into_iter().chain(one.layer.map(|layer| layer.file.as_str())) {
-                let stem = file.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
-                let name = format!("{stem} at {},{} turn {}", one.square.0, one.square.1, one.quarter_turns);
-                standing.push(recipes::Standing {
-                    name,
-                    file: file.into(),
-                    position: one.position,
-                    quarter_turns: one.quarter_turns,
-                });
+    let plan = match game::Room::from_map(&written.map, &doorways, &sources) {
+        Ok(plan) if (1..=MOST_SQUARES).contains(&plan.squares().count()) => plan,
+        Ok(_) => {
+            mistakes.push(origin.mistake(format!("a map has from 1 to {MOST_SQUARES} open squares")));
+            return None;
+        }
+        Err(error) => {
+            mistakes.push(origin.mistake(error.to_string()));
+            return None;
+        }
+    };
+    let used_marks: BTreeSet<char> = plan.squares().map(|(_, mark)| mark).collect();
+    for &mark in &used_marks {
+        if mark != FLOOR && mark != DOORWAY && !written.legend.contains_key(&mark.to_string()) {
+            mistakes.push(origin.mistake(format!("`{mark}` is not in the room's legend")));
+        }
+    }
+    if written.doorway.is_none() && used_marks.iter().any(|&mark| doorways.contains(mark)) {
+        mistakes.push(origin.mistake("the map has a doorway, and the room names no `doorway` host"));
+    }
+    Some(plan)
+}
+
+fn check_places(room: &RoomSpec, mistakes: &mut Vec<Mistake>) {
+    for (index, route) in room.routes.iter().enumerate() {
+        for (key, place) in [("from", &route.from), ("to", &route.to)] {
+            if !room.places.contains_key(place) {
+                let origin = room.node.blame_key(&format!("routes.{index}.{key}"));
+                let mistake = origin.mistake(format!("the legend names no place `{place}`"));
+                mistakes.push(mistake.suggesting(place, room.places.keys().map(String::as_str)));
             }
         }
-        let job = &mut config.jobs[index];
-        job.signature.extend(standing.iter().map(|one| format!(" {} {} {:?}", one.name, one.file, one.position)));
-        let recipe = recipes::Room::new(&name, standing);
-        job.inputs.extend(recipes::Recipe::inputs(&recipe));
-        job.work = Work::Recipe(Arc::new(recipe));
+    }
+}
+
+fn check_totals(room: &RoomSpec, mistakes: &mut Vec<Mistake>) {
+    for name in room.budget.0.keys() {
+        if !TOTALS.contains(&name.as_str()) {
+            let mistake = room.node.nearest(&["budget", name]).blame().mistake(format!("a room cannot total {name}"));
+            mistakes.push(mistake.helping("it can total triangles, triangles_far, draw_calls and solids"));
+        }
+    }
+}
+
+fn check_game_values(room: &RoomSpec, game: &Game, mistakes: &mut Vec<Mistake>) {
+    for (index, route) in room.routes.iter().enumerate() {
+        if let Err(message) = game.named(&format!("bodies.{}", route.body)) {
+            mistakes.push(room.node.blame_key(&format!("routes.{index}.body")).mistake(message));
+        }
+    }
+    if let Err(message) = game.named("square") {
+        mistakes.push(room.node.key.mistake(format!("a room needs a size: {message}")));
+    }
+    for found in room.budget.mistakes("budget", game) {
+        mistakes.push(room.node.nearest(&found.key).blame().mistake(found.message));
     }
 }

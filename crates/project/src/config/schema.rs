@@ -7,13 +7,44 @@ use stages::units::Amount;
 use stages::{Rules, registry};
 
 use super::settings::Settings;
-use super::{classes, game, steps, waivers};
+use super::{classes, game, rooms, steps, waivers};
 
 /// For `pipeline.toml` and for rules files alike.
 pub fn schema() -> Value {
     let generator = &mut SchemaSettings::draft07().into_generator();
     let mut class = inline::<Rules>(generator);
     add_properties(&mut class, &inline::<classes::Head>(generator));
+    restrict_to_rule_names(&mut class);
+    let step = step_schema(generator);
+
+    let mut root = inline::<Settings>(generator);
+    restrict_to_rule_names(&mut root);
+    let waiver = generator.subschema_for::<waivers::Written>().to_value();
+    let room = generator.subschema_for::<rooms::Written>().to_value();
+    let tables = json!({ "properties": {
+        "class": table_of("Classes of model, by name.", json!({ "$ref": "#/definitions/Class" })),
+        "waive": list_of("Faults that are allowed, each with its reason.", waiver),
+        "build": list_of("Steps that make models.", json!({ "$ref": "#/definitions/Step" })),
+        "preset": table_of("Keys that several build steps share.", json!({ "$ref": "#/definitions/Step" })),
+        "profile": table_of("Keys that `--profile NAME` overrides.", json!({ "$ref": "#" })),
+        "game": game_schema(generator),
+        "room": list_of("Maps, with the routes and totals that they must keep.", room),
+    }});
+    add_properties(&mut root, &tables);
+
+    root["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+    root["title"] = json!("pipeline.toml");
+    root["definitions"] = Value::Object(generator.take_definitions(false));
+    root["definitions"]["Class"] = class;
+    root["definitions"]["Step"] = step;
+    root["definitions"]["Head"] = inline::<steps::Head>(generator);
+    root["definitions"]["RuleName"] = rule_name_schema();
+    adapt_to_toml(&mut root);
+    root
+}
+
+/// The keys of every step, and the parameters of every recipe.
+fn step_schema(generator: &mut SchemaGenerator) -> Value {
     let mut step = inline::<steps::Head>(generator);
     // A preset may supply any key.
     step["required"] = json!([]);
@@ -21,50 +52,50 @@ pub fn schema() -> Value {
     for (_, recipe) in recipes::schemas(generator) {
         for (key, schema) in recipe.to_value()["properties"].as_object().into_iter().flatten() {
             let earlier = parameters["properties"][key].take();
-            parameters["properties"][key] = if earlier.is_null() || earlier == *schema {
-                schema.clone()
-            } else {
-                json!({ "anyOf": [earlier, schema] })
-            };
+            let is_only_meaning = earlier.is_null() || earlier == *schema;
+            parameters["properties"][key] =
+                if is_only_meaning { schema.clone() } else { json!({ "anyOf": [earlier, schema] }) };
         }
     }
     add_properties(&mut step, &parameters);
     step["properties"]["recipe"]["enum"] = json!(recipes::NAMES);
-    let size = json!({ "anyOf": [generator.subschema_for::<Amount>(), generator.subschema_for::<game::Lookup>()] });
-    let (named, listed) = (
-        |about: &str, each: Value| json!({ "description": about, "type": "object", "additionalProperties": each }),
-        |about: &str, each: Value| json!({ "description": about, "type": "array", "items": each }),
-    );
-    let mut sizes =
-        named("The game's sizes in metres: `square`, `tallest`, `step`, `spare`, and any other name.", size.clone());
-    sizes["properties"] = json!({ "bodies": named("The width of each body.", size) });
+    step
+}
 
-    let mut root = inline::<Settings>(generator);
-    let tables = json!({ "properties": {
-        "class": named("Classes of model, by name.", json!({ "$ref": "#/definitions/Class" })),
-        "waive": listed("Faults that are allowed, each with its reason.", generator.subschema_for::<waivers::Written>().to_value()),
-        "build": listed("Steps that make models.", json!({ "$ref": "#/definitions/Step" })),
-        "preset": named("Keys that several build steps share.", json!({ "$ref": "#/definitions/Step" })),
-        "profile": named("Keys that `--profile NAME` overrides.", json!({ "$ref": "#" })),
-        "game": sizes,
-        "room": listed("Maps, with the routes and totals that they must keep.", generator.subschema_for::<super::rooms::Written>().to_value()),
-    }});
-    add_properties(&mut root, &tables);
-    root["$schema"] = json!("http://json-schema.org/draft-07/schema#");
-    root["title"] = json!("pipeline.toml");
-    root["definitions"] = Value::Object(generator.take_definitions(false));
-    (root["definitions"]["Class"], root["definitions"]["Step"]) = (class, step);
-    root["definitions"]["Head"] = inline::<steps::Head>(generator);
-    let rules: Vec<&str> = registry::all().map(|rule| rule.name.as_ref()).filter(|name| !name.contains('<')).collect();
-    root["definitions"]["RuleName"] = json!({ "anyOf": [{ "enum": rules }, { "type": "string", "pattern": r"/\*$|^budget/(uv[0-9]|triangles_lod|extras\.)" }] });
-    for (owner, key) in ["", "/definitions/Class"].into_iter().flat_map(|owner| [(owner, "severity"), (owner, "help")])
-    {
-        if let Some(table) = root.pointer_mut(&format!("{owner}/properties/{key}")) {
-            table["propertyNames"] = json!({ "$ref": "#/definitions/RuleName" });
+fn game_schema(generator: &mut SchemaGenerator) -> Value {
+    let size = json!({ "anyOf": [generator.subschema_for::<Amount>(), generator.subschema_for::<game::Lookup>()] });
+    let description = "The game's sizes in metres: `square`, `tallest`, `step`, `spare`, and any other name.";
+    let mut game = table_of(description, size.clone());
+    game["properties"] = json!({ "bodies": table_of("The width of each body.", size) });
+    game
+}
+
+/// A rule such as `budget/uv<N>_overlap` stands for many names, which a pattern takes.
+fn rule_name_schema() -> Value {
+    let mut names: Vec<&str> = Vec::new();
+    let mut patterns = vec![r"/\*$".to_owned()];
+    for rule in registry::all() {
+        match rule.name.split_once('<') {
+            Some((start, _)) => patterns.push(format!("^{}", start.replace('.', r"\."))),
+            None => names.push(&rule.name),
         }
     }
-    for_toml(&mut root);
-    root
+    patterns.dedup();
+    json!({ "anyOf": [{ "enum": names }, { "type": "string", "pattern": patterns.join("|") }] })
+}
+
+fn restrict_to_rule_names(owner: &mut Value) {
+    for key in ["severity", "help"] {
+        owner["properties"][key]["propertyNames"] = json!({ "$ref": "#/definitions/RuleName" });
+    }
+}
+
+fn table_of(description: &str, each: Value) -> Value {
+    json!({ "description": description, "type": "object", "additionalProperties": each })
+}
+
+fn list_of(description: &str, each: Value) -> Value {
+    json!({ "description": description, "type": "array", "items": each })
 }
 
 fn inline<T: JsonSchema>(generator: &mut SchemaGenerator) -> Value {
@@ -78,7 +109,7 @@ fn add_properties(object: &mut Value, more: &Value) {
 }
 
 /// TOML has no null. Where a key is optional, `false` drops it, and `true` is a table of defaults.
-fn for_toml(schema: &mut Value) {
+fn adapt_to_toml(schema: &mut Value) {
     match schema {
         Value::Object(object) => {
             object.retain(|key, value| !(key == "default" && value.is_null()));
@@ -86,17 +117,20 @@ fn for_toml(schema: &mut Value) {
             if let Some(items) = object.remove("prefixItems") {
                 object.insert("items".into(), items);
             }
-            for (key, value) in object {
-                let types = if key == "type" && !value.is_object() {
-                    value.as_array_mut().map(Vec::as_mut_slice).unwrap_or_default()
-                } else {
-                    &mut []
-                };
-                types.iter_mut().filter(|name| *name == "null").for_each(|name| *name = json!("boolean"));
-                if key == "type" && value == "null" { *value = json!("boolean") } else { for_toml(value) }
+            if let Some(types) = object.get_mut("type") {
+                replace_null_type(types);
             }
+            object.values_mut().for_each(adapt_to_toml);
         }
-        Value::Array(items) => items.iter_mut().for_each(for_toml),
+        Value::Array(items) => items.iter_mut().for_each(adapt_to_toml),
+        _ => {}
+    }
+}
+
+fn replace_null_type(types: &mut Value) {
+    match types {
+        Value::Array(names) => names.iter_mut().for_each(replace_null_type),
+        name if name == "null" => *name = json!("boolean"),
         _ => {}
     }
 }

@@ -8,8 +8,9 @@ use stages::Pattern;
 use stages::units::{Amount, Unit};
 
 use super::tree::Node;
-use super::values::{Glob, InnerPath, Level, RelativePath, RuleName};
+use super::values::{Glob, InnerPath, Level, RelativePath, RuleName, check_layer_values};
 use crate::error::Mistake;
+use crate::paths::FileKind;
 
 /// The top-level keys that have readers of their own.
 pub(super) const TABLES: &[&str] = &["class", "waive", "build", "preset", "game", "room", "profile"];
@@ -19,8 +20,10 @@ pub(super) const TABLES: &[&str] = &["class", "waive", "build", "preset", "game"
 pub(super) struct Settings {
     /// The format of this file, which is 1.
     version: Option<u32>,
-    /// Folders to walk for .glb and .gltf. The default is the whole project.
-    pub(super) assets: Option<Vec<InnerPath>>,
+    /// Folders to walk for models. The default is the whole project.
+    assets: Option<Vec<InnerPath>>,
+    /// The files to check: "gltf", "fbx", "obj", and "image" for loose textures. The default is ["gltf"].
+    formats: Option<Vec<Format>>,
     /// Globs of models that are never checked.
     pub(super) exclude: Vec<Glob>,
     /// More .toml files, or folders of them. The default is `rules`, if that folder exists.
@@ -43,11 +46,48 @@ pub(super) struct Settings {
     pub(super) manifest: ManifestSettings,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Format {
+    Gltf,
+    Fbx,
+    Obj,
+    Image,
+}
+
+impl Format {
+    pub(crate) const ALL: [Self; 4] = [Self::Gltf, Self::Fbx, Self::Obj, Self::Image];
+
+    /// As the config spells it.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Gltf => "gltf",
+            Self::Fbx => "fbx",
+            Self::Obj => "obj",
+            Self::Image => "image",
+        }
+    }
+
+    pub(crate) fn kind(self) -> FileKind {
+        match self {
+            Self::Gltf => FileKind::Gltf,
+            Self::Fbx => FileKind::Fbx,
+            Self::Obj => FileKind::Obj,
+            Self::Image => FileKind::Image,
+        }
+    }
+
+    pub(crate) fn of(path: &str) -> Option<Self> {
+        let kind = FileKind::of(path);
+        Self::ALL.into_iter().find(|format| format.kind() == kind)
+    }
+}
+
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ManifestSettings {
     /// The default is pipeline.manifest.json.
-    pub(crate) path: Option<InnerPath>,
+    path: Option<InnerPath>,
     /// Globs of layers that the game must not use.
     pub(crate) exclude: Vec<Glob>,
     /// The value at each number of squares from a source. The default is [1.0, 1.0, 0.6, 0.3].
@@ -55,34 +95,38 @@ pub(crate) struct ManifestSettings {
 }
 
 impl ManifestSettings {
-    /// Times 100.
+    pub(crate) fn path(&self) -> &str {
+        self.path.as_ref().map_or("pipeline.manifest.json", |path| &path.0)
+    }
+
+    /// Each value times 100.
     pub(crate) fn grading(&self) -> Vec<u32> {
-        self.grading
-            .as_deref()
-            .unwrap_or(&[1.0, 1.0, 0.6, 0.3])
-            .iter()
-            .map(|value| (value * 100.0).round() as u32)
-            .collect()
+        let values = self.grading.as_deref().unwrap_or(&[1.0, 1.0, 0.6, 0.3]);
+        values.iter().map(|value| (value * 100.0).round() as u32).collect()
     }
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Names {
-    /// A collision shape that is not drawn.
+    /// A collider that is not drawn.
     solid: Option<Pattern>,
     /// A mesh that is drawn and collided with.
     drawn_and_solid: Option<Pattern>,
-    /// Of those two, the shapes that the engine takes to be convex.
+    /// Of those two, the colliders that the engine takes to be convex.
     convex: Option<Pattern>,
-    /// Level 0.
+    /// LOD 0.
     near: Option<Pattern>,
-    /// Level 1.
+    /// LOD 1.
     far: Option<Pattern>,
-    /// Any level. Its first group is the number.
+    /// Any LOD. Its first group is the number.
     level: Option<Pattern>,
     /// A rig's bone shape.
     helper: Option<Pattern>,
+    /// A mesh that the engine does not draw, such as a navigation mesh or an occluder.
+    not_drawn: Option<Pattern>,
+    /// A node that the engine leaves out, with all that is under it.
+    not_imported: Option<Pattern>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -100,63 +144,93 @@ struct Limits {
     node_depth: Option<Amount>,
     /// Levels of JSON. The default is 256, and the most is 1,000.
     json_depth: Option<Amount>,
-    /// Pixels along a side of a picture. The default is 16,384.
+    /// Pixels along a side of a texture. The default is 16,384.
     picture_size: Option<Amount>,
+    /// Poses that a rule may look at in one clip. The default is 36,000.
+    clip_frames: Option<Amount>,
 }
 
 impl Settings {
-    pub(super) fn reading(&self, tree: &Node, mistakes: &mut Vec<Mistake>) -> model::Options {
-        let mut options = model::Options::default();
-        let (set, limits) = (&self.limits, &mut options.limits);
-        for (key, amount, unit, most, limit) in [
-            ("file_size", &set.file_size, Unit::Bytes, u64::MAX, &mut limits.file_size),
-            ("decoded_size", &set.decoded_size, Unit::Bytes, u64::MAX, &mut limits.decoded_size),
-            // Three corners of each must be countable in 32 bits.
-            ("triangles", &set.triangles, Unit::Count, 1_000_000_000, &mut limits.triangles),
-            ("placed_meshes", &set.placed_meshes, Unit::Count, 1_000_000_000, &mut limits.placed_meshes),
-            ("node_depth", &set.node_depth, Unit::Count, u64::MAX, &mut limits.node_depth),
-            ("json_depth", &set.json_depth, Unit::Count, model::Limits::DEEPEST_JSON, &mut limits.json_depth),
-            ("picture_size", &set.picture_size, Unit::Pixels, 65_536, &mut limits.picture_size),
-        ] {
-            let in_range = |value: f64| {
-                Some(value as u64)
-                    .filter(|value| (1..=most).contains(value))
-                    .ok_or(format!("{value} is impossible: it runs from 1 to {most}"))
-            };
-            match amount.as_ref().map(|amount| amount.fixed(unit).and_then(in_range)) {
-                Some(Ok(value)) => *limit = value,
-                Some(Err(why)) => mistakes.push(tree.nearest(&["limits", key]).origin.mistake(why)),
-                None => {}
-            }
+    pub(super) fn asset_folders(&self) -> Vec<String> {
+        match &self.assets {
+            Some(folders) => folders.iter().map(|folder| folder.0.clone()).collect(),
+            None => vec![String::new()],
         }
-        let (set, names) = (&self.names, &mut options.names);
-        let in_any_case =
-            |pattern: &Option<Pattern>| Some(Pattern::parse(&format!("(?i){}", pattern.as_ref()?.as_str())).ok()?.0);
-        names.level = in_any_case(&set.level);
-        for (pattern, name) in [
-            (&set.solid, &mut names.solid),
-            (&set.drawn_and_solid, &mut names.drawn_and_solid),
-            (&set.convex, &mut names.convex),
-            (&set.near, &mut names.near),
-            (&set.far, &mut names.far),
-            (&set.helper, &mut names.helper),
-        ] {
-            in_any_case(pattern).into_iter().for_each(|regex| *name = model::NamePattern::Custom(regex));
-        }
-        if let Some(value) = self.manifest.grading.iter().flatten().find(|value| !(0.0..=1.0).contains(*value)) {
-            mistakes.push(
-                tree.nearest(&["manifest", "grading"])
-                    .origin
-                    .mistake(format!("{value} is impossible: a value runs from 0 to 1")),
-            );
-        }
-        if names.level.as_ref().is_some_and(|regex| regex.captures_len() < 2) {
-            mistakes.push(
-                tree.nearest(&["names", "level"])
-                    .origin
-                    .mistake("`level` needs a group for the number, as in '_LOD(\\d+)$'"),
-            );
-        }
-        options
     }
+
+    pub(super) fn formats(&self, has_rules: bool) -> Vec<Format> {
+        match &self.formats {
+            Some(formats) => formats.clone(),
+            None if has_rules => vec![Format::Gltf],
+            None => vec![Format::Gltf, Format::Fbx, Format::Obj],
+        }
+    }
+
+    /// What the reader is told. `tree` is the whole config, to blame.
+    pub(super) fn reading(&self, tree: &Node, mistakes: &mut Vec<Mistake>) -> model::Options {
+        if let Err(message) = check_layer_values(self.manifest.grading.as_deref().unwrap_or_default()) {
+            mistakes.push(tree.blame_key("manifest.grading").mistake(message));
+        }
+        model::Options { limits: self.limits.resolve(tree, mistakes), names: self.names.resolve(tree, mistakes) }
+    }
+}
+
+impl Limits {
+    fn resolve(&self, tree: &Node, mistakes: &mut Vec<Mistake>) -> model::Limits {
+        // Three corners of each triangle must be countable in 32 bits.
+        const MOST_TRIANGLES: u64 = 1_000_000_000;
+        const MOST_PIXELS: u64 = 65_536;
+        let mut set = |limit: &mut u64, key: &str, amount: &Option<Amount>, unit: Unit, most: u64| {
+            let Some(amount) = amount else { return };
+            let message = match amount.fixed(unit) {
+                Ok(value) if (1..=most).contains(&(value as u64)) => {
+*limit = value as u64;
+return;
+}
+                Ok(value) => format!("{value} is impossible: it runs from 1 to {most}"),
+                Err(message) => message,
+            };
+            mistakes.push(tree.nearest(&["limits", key]).origin.mistake(message));
+        };
+        let mut limits = model::Limits::default();
+        set(&mut limits.file_size, "file_size", &self.file_size, Unit::Bytes, u64::MAX);
+        set(&mut limits.decoded_size, "decoded_size", &self.decoded_size, Unit::Bytes, u64::MAX);
+        set(&mut limits.triangles, "triangles", &self.triangles, Unit::Count, MOST_TRIANGLES);
+        set(&mut limits.placed_meshes, "placed_meshes", &self.placed_meshes, Unit::Count, MOST_TRIANGLES);
+        set(&mut limits.node_depth, "node_depth", &self.node_depth, Unit::Count, u64::MAX);
+        set(&mut limits.json_depth, "json_depth", &self.json_depth, Unit::Count, model::Limits::DEEPEST_JSON);
+        set(&mut limits.picture_size, "picture_size", &self.picture_size, Unit::Pixels, MOST_PIXELS);
+        set(&mut limits.clip_frames, "clip_frames", &self.clip_frames, Unit::Count, u64::MAX);
+        limits
+    }
+}
+
+impl Names {
+    fn resolve(&self, tree: &Node, mistakes: &mut Vec<Mistake>) -> model::Names {
+        let mut names = model::Names::default();
+        replace_pattern(&mut names.solid, &self.solid);
+        replace_pattern(&mut names.drawn_and_solid, &self.drawn_and_solid);
+        replace_pattern(&mut names.convex, &self.convex);
+        replace_pattern(&mut names.near, &self.near);
+        replace_pattern(&mut names.far, &self.far);
+        replace_pattern(&mut names.helper, &self.helper);
+        replace_pattern(&mut names.not_drawn, &self.not_drawn);
+        replace_pattern(&mut names.not_imported, &self.not_imported);
+        names.level = self.level.as_ref().and_then(in_any_case).map(|pattern| pattern.0);
+        if names.level.as_ref().is_some_and(|regex| regex.captures_len() < 2) {
+            let message = "`level` needs a group for the number, as in '_LOD(\\d+)$'";
+            mistakes.push(tree.blame_key("names.level").mistake(message));
+        }
+        names
+    }
+}
+
+fn replace_pattern(default: &mut model::NamePattern, written: &Option<Pattern>) {
+    if let Some(pattern) = written.as_ref().and_then(in_any_case) {
+        *default = model::NamePattern::Custom(pattern.0);
+    }
+}
+
+fn in_any_case(pattern: &Pattern) -> Option<Pattern> {
+    Pattern::parse(&format!("(?i){}", pattern.as_str())).ok()
 }

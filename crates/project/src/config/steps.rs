@@ -1,5 +1,6 @@
 //! `[[build]]` steps. A step with several values is a job for each.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use recipes::Recipe;
@@ -9,11 +10,14 @@ use stages::Game;
 
 use super::read::{read, read_with};
 use super::tree::Node;
-use super::values::{InnerPath, RelativePath, is_under};
+use super::values::{InnerPath, RelativePath};
 use crate::error::{Mistake, Origin};
+use crate::paths::{self, file_name, is_under, normalize_path};
 
-const HEAD: &[&str] = &["command", "recipe", "preset", "inputs", "output", "values"];
+/// The keys of [`Head`].
+const HEAD_KEYS: &[&str] = &["command", "recipe", "preset", "inputs", "output", "values"];
 
+/// The keys of a step that are not a recipe's parameters.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Head {
@@ -48,27 +52,60 @@ pub(crate) struct Job {
     pub(crate) host: Option<String>,
     pub(crate) value: Option<f64>,
     pub(crate) work: Work,
-    /// All that the output depends on, apart from its inputs.
+    /// All that the output depends on, apart from its inputs. Locks hold its hash, so its spelling is fixed.
     pub(crate) signature: String,
     pub(crate) origin: Origin,
     /// How many jobs must run, one after another, before it can.
     pub(crate) wave: usize,
 }
 
+impl Job {
+    /// Whether it reads a file, which must then be made first. A layer is locked together with its host.
+    pub(crate) fn needs(&self, path: &str) -> bool {
+        self.host.as_deref() == Some(path) || self.reads(path)
+    }
+
+    pub(crate) fn reads(&self, path: &str) -> bool {
+        self.inputs.iter().any(|input| is_under(path, input))
+    }
+
+    pub(crate) fn output_name(&self) -> &str {
+        file_name(&self.output)
+    }
+
+    /// The path of a file that it writes, from that file's name in the output's folder.
+    pub(crate) fn beside_output(&self, name: &str) -> String {
+        paths::join(paths::parent(&self.output), name)
+    }
+
+    pub(crate) fn recipe(&self) -> Option<&dyn Recipe> {
+        match &self.work {
+            Work::Recipe(recipe) => Some(recipe.as_ref()),
+            Work::Command(_) => None,
+        }
+    }
+
+    /// The `[[room]]` whose scene it makes.
+    pub(crate) fn room(&self) -> Option<&str> {
+        self.recipe()?.room()
+    }
+}
+
 pub(super) fn resolve(tables: &Node, game: Option<&Game>, mistakes: &mut Vec<Mistake>) -> Vec<Job> {
     let mut jobs: Vec<Job> = Vec::new();
-    for step in super::tables(tables.get("build"), "build", mistakes) {
-        for job in with_preset(step, tables.get("preset"), mistakes)
-            .and_then(|step| jobs_of(step, game, mistakes))
-            .unwrap_or_default()
-        {
-            match jobs.iter().find(|other| other.output.eq_ignore_ascii_case(&job.output)) {
-                Some(other) => mistakes.push(
-                    job.origin
-                        .mistake(format!("{} is built twice", job.output))
-                        .helping(format!("it is also built at {}", other.origin.place())),
-                ),
-                None => jobs.push(job),
+    let Some(list) = tables.get("build") else { return jobs };
+    // In lower case, since two such names are one file on Windows and macOS.
+    let mut first_origins: HashMap<String, Origin> = HashMap::new();
+    for written in list.tables_in_list("build", mistakes) {
+        let Some(step) = with_preset(written, tables.get("preset"), mistakes) else { continue };
+        for job in jobs_of(&step, game, mistakes).unwrap_or_default() {
+            let key = job.output.to_ascii_lowercase();
+            if let Some(first) = first_origins.get(&key) {
+                let mistake = job.origin.mistake(format!("{} is built twice", job.output));
+                mistakes.push(mistake.helping(format!("it is also built at {}", first.place())));
+            } else {
+                first_origins.insert(key, job.origin.clone());
+                jobs.push(job);
             }
         }
     }
@@ -76,12 +113,10 @@ pub(super) fn resolve(tables: &Node, game: Option<&Game>, mistakes: &mut Vec<Mis
 }
 
 fn with_preset(step: &Node, presets: Option<&Node>, mistakes: &mut Vec<Mistake>) -> Option<Node> {
-    let Some((named, name)) = step.get("preset").and_then(|named| Some((named, named.text()?))) else {
-        return Some(step.clone());
-    };
+    let Some(name) = step.get("preset").and_then(Node::text) else { return Some(step.clone()) };
     let Some(preset) = presets.and_then(|all| all.get(name)).filter(|preset| preset.is_table()) else {
-        let known = presets.into_iter().flat_map(Node::entries).map(|(name, _)| name.as_str());
-        mistakes.push(named.origin.mistake(format!("there is no preset `{name}`")).suggesting(name, known));
+        let mistake = step.blame_key("preset").mistake(format!("there is no preset `{name}`"));
+        mistakes.push(mistake.suggesting(name, presets.into_iter().flat_map(Node::keys)));
         return None;
     };
     let mut merged = step.emptied();
@@ -90,87 +125,105 @@ fn with_preset(step: &Node, presets: Option<&Node>, mistakes: &mut Vec<Mistake>)
     Some(merged)
 }
 
-fn jobs_of(step: Node, game: Option<&Game>, mistakes: &mut Vec<Mistake>) -> Option<Vec<Job>> {
-    let at = |key: &str| step.nearest(&[key]).blame();
+fn jobs_of(step: &Node, game: Option<&Game>, mistakes: &mut Vec<Mistake>) -> Option<Vec<Job>> {
     let mut parameters = step.clone();
     // With no recipe, whatever else the step holds is an unknown key.
-    let head = if step.get("recipe").is_some() { parameters.take(HEAD) } else { step.clone() };
+    let head = if step.get("recipe").is_some() { parameters.take(HEAD_KEYS) } else { step.clone() };
     let head: Head = read(&head, &[], mistakes)?;
-    let (work, revision) = match (&head.command, &head.recipe) {
-        (Some(command), None) if command.iter().any(|word| word.contains("{output}")) => {
-            (Work::Command(command.clone()), String::new())
-        }
-        (Some(_), None) => {
-            mistakes.push(
-                at("command")
-                    .mistake("the command has no {output}")
-                    .helping("it must write to that path, which is in a scratch folder"),
-            );
-            return None;
-        }
-        (None, Some(name)) => {
-            let recipe = recipe(name, &step, &parameters, game, mistakes)?;
-            let sizes: Vec<_> =
-                recipe.game_values().iter().map(|name| game.map(|game| game.named(name).ok())).collect();
-            (Work::Recipe(Arc::clone(&recipe)), format!("{} {sizes:?}", recipe.revision()))
-        }
-        _ => {
-            mistakes.push(step.key.mistake("a build step needs either a `command` or a `recipe`"));
-            return None;
-        }
-    };
-    let mut inputs: Vec<String> = head.inputs.into_iter().map(|path| path.0).collect();
-    let needs_value = matches!(&work, Work::Recipe(recipe) if recipe.needs_value());
-    if let Work::Recipe(recipe) = &work {
-        inputs.extend(recipe.inputs().iter().map(|path| super::values::tidy(path)));
-    }
-    let (output, is_numbered) = (&head.output.0, head.output.0.contains("{value}"));
-    let trouble = match head.values.as_deref() {
-        _ if output.is_empty() => Some(("output", "the output must name a file".into())),
-        None if is_numbered || needs_value => Some(("output", "`values` is missing".into())),
-        Some([_, _, ..]) if !is_numbered => {
-            Some(("output", "with several values, the output needs {value} in its name".into()))
-        }
-        values => values
-            .into_iter()
-            .flatten()
-            .find(|value| !(0.0..=1.0).contains(*value) || ((*value * 100.0).round() - *value * 100.0).abs() > 1e-6)
-            .map(|value| ("values", format!("{value} is impossible: a value runs from 0 to 1, in hundredths"))),
-    };
-    if let Some((key, message)) = trouble {
-        mistakes.push(at(key).mistake(message));
+    let work = read_work(&head, step, &parameters, game, mistakes)?;
+    if let Err(mistake) = check_output_and_values(&head, &work, step) {
+        mistakes.push(mistake);
         return None;
+    }
+
+    let mut inputs: Vec<String> = head.inputs.iter().map(|path| path.0.clone()).collect();
+    let mut revision = String::new();
+    if let Work::Recipe(recipe) = &work {
+        inputs.extend(recipe.inputs().iter().map(|path| normalize_path(path)));
+        let sizes: Vec<_> = recipe.game_values().iter().map(|name| game.map(|game| game.named(name).ok())).collect();
+        revision = format!("{} {sizes:?}", recipe.revision());
     }
     // Another value in the list, or a preset's name, changes nothing for this output.
     let mut options = step.clone();
     options.take(&["values", "preset"]);
-    let values =
-        head.values.map_or(vec![None], |values| values.into_iter().filter(|&value| value > 0.0).map(Some).collect());
-    let job = |value: Option<f64>| {
-        let fill = |text: &String| {
-            value.map_or(text.clone(), |value| text.replace("{value}", &format!("{:03}", (value * 100.0).round())))
+
+    let values: Vec<Option<f64>> = match &head.values {
+        Some(values) => values.iter().filter(|&&value| value > 0.0).map(|&value| Some(value)).collect(),
+        None => vec![None],
+    };
+    let mut jobs = Vec::new();
+    for value in values {
+        let work = match &work {
+            Work::Command(words) => Work::Command(words.iter().map(|word| fill_value(word, value)).collect()),
+            other => other.clone(),
         };
-        let work = if let Work::Command(command) = &work {
-            Work::Command(command.iter().map(fill).collect())
-        } else {
-            work.clone()
-        };
-        let signature = format!("{options} {value:?} {revision}");
-        Job {
-            output: fill(output),
-            inputs: inputs.iter().map(fill).collect(),
+        jobs.push(Job {
+            output: fill_value(&head.output.0, value),
+            inputs: inputs.iter().map(|input| fill_value(input, value)).collect(),
+            host: None,
             value,
             work,
-            signature,
-            origin: at("output").clone(),
+            signature: format!("{options} {value:?} {revision}"),
+            origin: step.blame_key("output").clone(),
             wave: 0,
-            host: None,
-        }
-    };
-    Some(values.into_iter().map(job).collect())
+        });
+    }
+    Some(jobs)
 }
 
-fn recipe(
+fn fill_value(template: &str, value: Option<f64>) -> String {
+    match value {
+        Some(value) => template.replace("{value}", &format!("{:03}", (value * 100.0).round())),
+        None => template.into(),
+    }
+}
+
+fn read_work(
+    head: &Head,
+    step: &Node,
+    parameters: &Node,
+    game: Option<&Game>,
+    mistakes: &mut Vec<Mistake>,
+) -> Option<Work> {
+    let mistake = match (&head.command, &head.recipe) {
+        (None, Some(name)) => return read_recipe(name, step, parameters, game, mistakes).map(Work::Recipe),
+        (Some(words), None) if words.iter().any(|word| word.contains("{output}")) => {
+            return Some(Work::Command(words.clone()));
+        }
+        (Some(_), None) => {
+            let mistake = step.blame_key("command").mistake("the command has no {output}");
+            mistake.helping("it must write to that path, which is in a scratch folder")
+        }
+        _ => step.key.mistake("a build step needs either a `command` or a `recipe`"),
+    };
+    mistakes.push(mistake);
+    None
+}
+
+fn check_output_and_values(head: &Head, work: &Work, step: &Node) -> Result<(), Mistake> {
+    let output = step.blame_key("output");
+    if head.output.0.is_empty() {
+        return Err(output.mistake("the output must name a file"));
+    }
+    let is_numbered = head.output.0.contains("{value}");
+    let Some(values) = &head.values else {
+        let needs_value = is_numbered || matches!(work, Work::Recipe(recipe) if recipe.needs_value());
+        return if needs_value { Err(output.mistake("`values` is missing")) } else { Ok(()) };
+    };
+    if values.len() > 1 && !is_numbered {
+        return Err(output.mistake("with several values, the output needs {value} in its name"));
+    }
+    for value in values {
+        let hundredths = value * 100.0;
+        if !(0.0..=1.0).contains(value) || (hundredths.round() - hundredths).abs() > 1e-6 {
+            let message = format!("{value} is impossible: a value runs from 0 to 1, in hundredths");
+            return Err(step.blame_key("values").mistake(message));
+        }
+    }
+    Ok(())
+}
+
+fn read_recipe(
     name: &str,
     step: &Node,
     parameters: &Node,
@@ -178,60 +231,24 @@ fn recipe(
     mistakes: &mut Vec<Mistake>,
 ) -> Option<Arc<dyn Recipe>> {
     if !recipes::NAMES.contains(&name) {
-        mistakes.push(
-            step.nearest(&["recipe"])
-                .origin
-                .mistake(format!("there is no recipe `{name}`"))
-                .suggesting(name, recipes::NAMES.iter().copied()),
-        );
+        let mistake = step.blame_key("recipe").mistake(format!("there is no recipe `{name}`"));
+        mistakes.push(mistake.suggesting(name, recipes::NAMES.iter().copied()));
         return None;
     }
-    let before = mistakes.len();
-    let recipe = read_with(parameters, HEAD, mistakes, |reader| recipes::read(name, reader))?;
-    if mistakes.len() == before && game.is_some() {
-        let blame = |(key, message): (String, String)| {
-            step.nearest(&key.split('.').collect::<Vec<_>>()).blame().mistake(message)
-        };
-        let is_absent =
-            |value: &&&str| recipe.needs_game_values() && game.is_some_and(|game| game.named(value).is_err());
-        let absent = recipe.game_values().iter().filter(is_absent).map(|value| format!("`game.{value}`"));
-        let absent = absent.reduce(|all, one| format!("{all}, {one}"));
-        let absent = absent.map(|values| ("recipe".into(), format!("this step needs {values}")));
-        mistakes.extend(recipe.mistakes().into_iter().chain(absent).map(blame));
+    let mistakes_before = mistakes.len();
+    let recipe = read_with(parameters, HEAD_KEYS, mistakes, |reader| recipes::read(name, reader))?;
+    // After a mistake here or in `[game]`, these checks would only repeat it.
+    if let Some(game) = game
+        && mistakes.len() == mistakes_before
+    {
+        for (key, message) in recipe.mistakes() {
+            mistakes.push(step.blame_key(&key).mistake(message));
+        }
+        let absent = recipe.game_values().iter().filter(|value| game.named(value).is_err());
+        let absent: Vec<String> = absent.map(|value| format!("`game.{value}`")).collect();
+        if recipe.needs_game_values() && !absent.is_empty() {
+            mistakes.push(step.blame_key("recipe").mistake(format!("this step needs {}", absent.join(", "))));
+        }
     }
     Some(recipe)
-}
-
-impl Job {
-    /// Whether another output must be made first. A layer is locked together with its host.
-    pub(crate) fn needs(&self, output: &str) -> bool {
-        self.host.as_deref() == Some(output) || self.inputs.iter().any(|input| is_under(output, input))
-    }
-}
-
-pub(super) fn order(jobs: &mut [Job], mistakes: &mut Vec<Mistake>) {
-    let needs: Vec<Vec<usize>> =
-        jobs.iter().map(|job| (0..jobs.len()).filter(|&other| job.needs(&jobs[other].output)).collect()).collect();
-    let mut waves: Vec<Option<usize>> = vec![None; jobs.len()];
-    for wave in 0.. {
-        let ready: Vec<usize> = (0..jobs.len())
-            .filter(|&job| waves[job].is_none() && needs[job].iter().all(|&need| waves[need].is_some()))
-            .collect();
-        if ready.is_empty() {
-            break;
-        }
-        ready.into_iter().for_each(|job| waves[job] = Some(wave));
-    }
-    if let Some(stuck) = waves.iter().position(Option::is_none) {
-        let next = |&job: &usize| needs[job].iter().copied().find(|&need| waves[need].is_none());
-        let start = std::iter::successors(Some(stuck), next).nth(jobs.len()).unwrap_or(stuck);
-        let rest = std::iter::successors(next(&start), next).take_while(|&job| job != start);
-        let circle: Vec<&str> =
-            [start].into_iter().chain(rest).chain([start]).map(|job| jobs[job].output.as_str()).collect();
-        mistakes.push(
-            jobs[start].origin.mistake(format!("build steps need each other in a cycle: {}", circle.join(" → "))),
-        );
-    }
-    jobs.iter_mut().zip(waves).for_each(|(job, wave)| job.wave = wave.unwrap_or(0));
-    jobs.sort_by(|a, b| (a.wave, &a.output).cmp(&(b.wave, &b.output)));
 }

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
 
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use crate::error::{Mistake, Origin};
 
-use crate::error::{Mistake, Origin, Source};
+/// The tables whose values are limits: a bare maximum, or `{ min, warn, max }`.
+const LIMIT_TABLES: [&str; 2] = ["budget", "total"];
 
 #[derive(Clone, Debug)]
 pub(crate) enum Data {
@@ -24,92 +23,60 @@ pub(crate) enum Data {
 pub(crate) struct Node {
     pub(crate) data: Data,
     pub(crate) origin: Origin,
-    /// Of its key, or of itself in a list.
+    /// Where its key is. An item of a list has none, and this is its own origin.
     pub(crate) key: Origin,
-    /// A mistaken value was taken out of it, so what it now lacks is no news.
+    /// A mistaken value was taken out of it, so a key that it now lacks is not a second mistake.
     pub(crate) was_pruned: bool,
 }
 
-/// The text of a file as editors save it: UTF-8 or UTF-16, with or without a byte order mark, with any line ends.
-pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Source>, Mistake> {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-            let line = bytes[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
-            Mistake::new(format!("{name} is not UTF-8 at line {line}")).helping("save it with the encoding UTF-8")
-        })?,
-    };
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    Ok(Arc::new(Source { name: name.into(), text }))
-}
-
-/// What a paste or a habit may have put in a line that is not TOML, and is hard to see there.
-fn likely_cause(line: &str) -> Option<&'static str> {
-    [
-        ("```", "the fence of a Markdown code block was pasted too: delete it"),
-        ("\u{a0}", "this line has a no-break space, as text from a web page may: type a plain space"),
-        ("\u{201c}", "this line has curly quotes: type straight ones"),
-        ("\u{2018}", "this line has curly quotes: type straight ones"),
-        ("\\", "a backslash in double quotes starts an escape: write a path with /, and a regex in 'single quotes'"),
-    ]
-    .into_iter()
-    .find_map(|(sign, cause)| line.contains(sign).then_some(cause))
-}
-
 impl Node {
-    pub(crate) fn parse(source: &Arc<Source>) -> Result<Self, Vec<Mistake>> {
-        let at = |span| Origin { source: Arc::clone(source), span };
-        if let Some(start) = source
-            .text
-            .match_indices("<<<<<<<")
-            .map(|(at, _)| at)
-            .find(|&at| at == 0 || source.text[..at].ends_with('\n'))
-        {
-            return Err(vec![at(start..start + 7).mistake("there are merge conflict markers here")]);
-        }
-        let (table, errors) = DeTable::parse_recoverable(&source.text);
-        let mistake = |error: &toml::de::Error| {
-            let origin = at(error.span().unwrap_or(0..0));
-            let line = source.text.lines().nth(origin.place().line - 1).unwrap_or_default();
-            Mistake { help: likely_cause(line).map(String::from), ..origin.mistake(error.message().trim()) }
-        };
-        let mut mistakes: Vec<Mistake> = errors.iter().map(mistake).collect();
-        // One slip sets off several errors along its line.
-        let line = |mistake: &Mistake| mistake.place().map(|(place, _)| place.line);
-        mistakes.sort_by_cached_key(line);
-        mistakes.dedup_by_key(|mistake| line(mistake));
-        let root = convert(Spanned::new(0..0, DeValue::Table(table.into_inner())), None, source, &mut mistakes);
-        if mistakes.is_empty() { Ok(root) } else { Err(mistakes) }
-    }
-
     /// An empty table, blamed on this node.
     pub(crate) fn emptied(&self) -> Self {
-        Self {
-            data: Data::Table(BTreeMap::new()),
-            origin: self.origin.clone(),
-            key: self.key.clone(),
-            was_pruned: false,
-        }
+        self.with_entries(BTreeMap::new())
+    }
+
+    fn with_entries(&self, entries: BTreeMap<String, Self>) -> Self {
+        Self { data: Data::Table(entries), origin: self.origin.clone(), key: self.key.clone(), was_pruned: false }
+    }
+
+    fn table(&self) -> Option<&BTreeMap<String, Self>> {
+        if let Data::Table(table) = &self.data { Some(table) } else { None }
+    }
+
+    pub(crate) fn is_table(&self) -> bool {
+        self.table().is_some()
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {
-        if let Data::Table(table) = &self.data { table.get(key) } else { None }
+        self.table()?.get(key)
     }
 
-    pub(crate) fn table_mut(&mut self) -> Option<&mut BTreeMap<String, Self>> {
-        if let Data::Table(table) = &mut self.data { Some(table) } else { None }
+    /// Empty if it is no table.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
+        self.table().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
     }
 
-    pub(crate) fn entries(&self) -> impl Iterator<Item = (&String, &Self)> {
-        (if let Data::Table(table) = &self.data { Some(table) } else { None }).into_iter().flatten()
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.entries().map(|(key, _)| key)
     }
 
+    /// Empty if it is no list.
     pub(crate) fn items(&self) -> &[Self] {
         if let Data::List(items) = &self.data { items } else { &[] }
+    }
+
+    /// The items of the list under a key.
+    pub(crate) fn list(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::items)
+    }
+
+    /// The tables of a list such as `[[build]]`. Anything else in it is a mistake.
+    pub(crate) fn tables_in_list(&self, name: &str, mistakes: &mut Vec<Mistake>) -> Vec<&Self> {
+        if !matches!(self.data, Data::List(_)) || !self.items().iter().all(Self::is_table) {
+            let mistake = self.key.mistake(format!("`{name}` is a list of tables"));
+            mistakes.push(mistake.helping(format!("start each with [[{name}]]")));
+        }
+        self.items().iter().filter(|item| item.is_table()).collect()
     }
 
     pub(crate) fn text(&self) -> Option<&str> {
@@ -124,29 +91,35 @@ impl Node {
         }
     }
 
+    /// A number, or text such as "5 mm".
     fn is_amount(&self) -> bool {
         self.number().is_some() || self.text().is_some()
     }
 
-    pub(crate) fn is_table(&self) -> bool {
-        matches!(self.data, Data::Table(_))
-    }
-
     /// Moves the given keys out, into a table of their own.
     pub(crate) fn take(&mut self, keys: &[&str]) -> Self {
-        let taken = self.table_mut().map(|table| keys.iter().filter_map(|key| table.remove_entry(*key)).collect());
-        Self { data: Data::Table(taken.unwrap_or_default()), ..self.emptied() }
+        let mut taken = BTreeMap::new();
+        if let Data::Table(table) = &mut self.data {
+            taken.extend(keys.iter().filter_map(|key| table.remove_entry(*key)));
+        }
+        self.with_entries(taken)
     }
 
     /// The node at a path, or the last one on the way to it. A number steps into a list.
     pub(crate) fn nearest(&self, path: &[impl AsRef<str>]) -> &Self {
         // A key may itself hold dots, as in `budget."extras.weight"`.
-        let step = (1..=path.len()).find_map(|taken| {
-            let key = path[..taken].iter().map(AsRef::as_ref).collect::<Vec<_>>().join(".");
-            let child = self.get(&key).or_else(|| self.items().get(key.parse::<usize>().ok()?))?;
-            Some(child.nearest(&path[taken..]))
-        });
-        step.unwrap_or(self)
+        let mut key = String::new();
+        for (index, step) in path.iter().enumerate() {
+            if index > 0 {
+                key.push('.');
+            }
+            key.push_str(step.as_ref());
+            let item = key.parse::<usize>().ok().and_then(|number| self.items().get(number));
+            if let Some(child) = self.get(&key).or(item) {
+                return child.nearest(&path[index + 1..]);
+            }
+        }
+        self
     }
 
     /// Where to point: at a value, or at the key of a table.
@@ -154,32 +127,26 @@ impl Node {
         if self.is_table() { &self.key } else { &self.origin }
     }
 
-    /// Lays another tree over this one, key by key.
-    pub(crate) fn overlay(&mut self, over: &Self) {
-        self.overlay_within(over, false);
+    /// Where to point for a dotted key under this node.
+    pub(crate) fn blame_key(&self, dotted_key: &str) -> &Origin {
+        self.nearest(&dotted_key.split('.').collect::<Vec<_>>()).blame()
     }
 
-    fn overlay_within(&mut self, over: &Self, is_limit: bool) {
-        if is_limit && over.is_table() && self.is_amount() {
-            // A bare limit is a maximum, and must outlive a `min` or `warn` that is laid over it.
-            *self = Self { data: Data::Table([("max".into(), self.clone())].into()), ..over.emptied() };
-        }
-        if let Some(min) = self.get("min").filter(|_| is_limit && over.is_amount())
-            && min.number().zip(over.number()).is_none_or(|(min, max)| min <= max)
-        {
-            // A new ceiling says nothing of the floor. The old warning line goes with the old ceiling.
-            let limit = [("min".into(), min.clone()), ("max".into(), over.clone())];
-            *self = Self { data: Data::Table(limit.into()), ..over.emptied() };
-            return;
-        }
+    /// Lays another tree over this one, key by key.
+    pub(crate) fn overlay(&mut self, over: &Self) {
+        self.overlay_with(over, Self::overlay);
+    }
+
+    /// `overlay_child` lays a value over the one that its key has already.
+    fn overlay_with(&mut self, over: &Self, overlay_child: fn(&mut Self, &Self)) {
         match (&mut self.data, &over.data) {
-            (Data::Table(under), Data::Table(table)) => {
-                for (key, value) in table {
-                    let is_limit = is_limit || ["budget", "total"].contains(&key.as_str());
-                    under
-                        .entry(key.clone())
-                        .and_modify(|old| old.overlay_within(value, is_limit))
-                        .or_insert_with(|| value.clone());
+            (Data::Table(table), Data::Table(new_entries)) => {
+                for (key, new) in new_entries {
+                    match table.get_mut(key) {
+                        Some(old) if LIMIT_TABLES.contains(&key.as_str()) => old.overlay_limit(new),
+                        Some(old) => overlay_child(old, new),
+                        None => _ = table.insert(key.clone(), new.clone()),
+                    }
                 }
             }
             // `floating = true` asks for the stage, and keeps what it inherits.
@@ -188,30 +155,57 @@ impl Node {
         }
     }
 
+    fn overlay_limit(&mut self, over: &Self) {
+        // A bare limit is a maximum, and must outlive a `min` or `warn` that is laid over it.
+        if self.is_amount() && over.is_table() {
+            *self = over.with_entries([("max".into(), self.clone())].into());
+        }
+        // A new maximum keeps the old minimum, unless it is below that. The old `warn` goes with the old maximum.
+        if over.is_amount()
+            && let Some(min) = self.get("min")
+            && min.number().zip(over.number()).is_none_or(|(min, max)| min <= max)
+        {
+            *self = over.with_entries([("min".into(), min.clone()), ("max".into(), over.clone())].into());
+            return;
+        }
+        self.overlay_with(over, Self::overlay_limit);
+    }
+
     /// Each value that is no table, and each empty table, under its dotted key.
     pub(crate) fn leaves(&self) -> BTreeMap<String, &Self> {
         let mut leaves = BTreeMap::new();
         for (key, child) in self.entries() {
             let below = child.leaves();
-            leaves.extend(below.is_empty().then(|| (key.clone(), child)));
-            leaves.extend(below.into_iter().map(|(rest, leaf)| (format!("{key}.{rest}"), leaf)));
+            if below.is_empty() {
+                leaves.insert(key.to_owned(), child);
+            }
+            for (rest, leaf) in below {
+                leaves.insert(format!("{key}.{rest}"), leaf);
+            }
         }
         leaves
     }
+
+    /// Whether it sets a dotted key, or anything under that key.
+    pub(crate) fn sets(&self, dotted_key: &str) -> bool {
+        let prefix = format!("{dotted_key}.");
+        self.leaves().keys().any(|key| key == dotted_key || key.starts_with(&prefix))
+    }
 }
 
-/// Inline TOML, the same however the value was laid out.
+/// Inline TOML, the same however the value was laid out. The hashes of build steps depend on this spelling.
 impl fmt::Display for Node {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match &self.data {
-            Data::Text(text) => out.write_str(&quoted(text)),
+            Data::Text(text) => out.write_str(&toml_string(text)),
             Data::Integer(number) => write!(out, "{number}"),
             Data::Float(number) => write!(out, "{number}"),
             Data::Flag(flag) => write!(out, "{flag}"),
             Data::Date(date) => out.write_str(date),
             Data::List(items) => write!(out, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
             Data::Table(table) => {
-                let pairs: Vec<String> = table.iter().map(|(name, value)| format!("{} = {value}", key(name))).collect();
+                let pairs: Vec<String> =
+                    table.iter().map(|(name, value)| format!("{} = {value}", toml_key(name))).collect();
                 write!(out, "{{ {} }}", pairs.join(", "))
             }
         }
@@ -219,49 +213,20 @@ impl fmt::Display for Node {
 }
 
 /// A TOML string on one line. Stored hashes depend on this spelling, so it is not left to a library.
-pub(crate) fn quoted(text: &str) -> String {
-    let escaped = |c: char| match c {
-        '"' | '\\' => format!("\\{c}"),
-        _ if c.is_control() => format!("\\u{:04X}", u32::from(c)),
-        _ => c.into(),
-    };
-    format!("\"{}\"", text.chars().map(escaped).collect::<String>())
+pub(crate) fn toml_string(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => quoted.extend(['\\', character]),
+            _ if character.is_control() => quoted += &format!("\\u{:04X}", u32::from(character)),
+            _ => quoted.push(character),
+        }
+    }
+    quoted + "\""
 }
 
-pub(crate) fn key(name: &str) -> String {
+/// In quotes only if it needs them.
+pub(crate) fn toml_key(name: &str) -> String {
     let is_bare = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
-    if is_bare { name.into() } else { quoted(name) }
-}
-
-fn convert(value: Spanned<DeValue>, key: Option<Origin>, source: &Arc<Source>, mistakes: &mut Vec<Mistake>) -> Node {
-    let at = |span| Origin { source: Arc::clone(source), span };
-    let origin = at(value.span());
-    let mut impossible = |text: &str| {
-        mistakes.push(origin.mistake(format!("{text} is not a number that can be used")));
-        Data::Integer(0)
-    };
-    let data = match value.into_inner() {
-        DeValue::String(text) => Data::Text(text.into_owned()),
-        DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
-            .map_or_else(|_| impossible(number.as_str()), Data::Integer),
-        DeValue::Float(number) => number
-            .as_str()
-            .parse()
-            .ok()
-            .filter(|x: &f64| x.is_finite())
-            .map_or_else(|| impossible(number.as_str()), Data::Float),
-        DeValue::Boolean(flag) => Data::Flag(flag),
-        DeValue::Datetime(date) => Data::Date(date.to_string()),
-        DeValue::Array(items) => {
-            Data::List(items.into_iter().map(|item| convert(item, None, source, mistakes)).collect())
-        }
-        DeValue::Table(table) => {
-            let entry = |(key, value): (Spanned<_>, _)| {
-                let node = convert(value, Some(at(key.span())), source, mistakes);
-                (String::from(key.into_inner()), node)
-            };
-            Data::Table(table.into_iter().map(entry).collect())
-        }
-    };
-    Node { data, key: key.unwrap_or_else(|| origin.clone()), origin, was_pruned: false }
+    if is_bare { name.into() } else { toml_string(name) }
 }

@@ -1,6 +1,5 @@
 //! The kinds of value that several tables take.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -9,26 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error};
 use stages::{Severity, registry};
-use unicode_normalization::UnicodeNormalization;
 
-/// A path from the project root, with `/`, however it was typed.
-pub(crate) fn tidy(path: &str) -> String {
-    let path = path.replace('\\', "/");
-    let mut steps: Vec<&str> = Vec::new();
-    for step in path.split('/').filter(|step| !["", "."].contains(step)) {
-        if step == ".." && steps.last().is_some_and(|last| *last != "..") {
-            steps.pop();
-        } else {
-            steps.push(step);
-        }
-    }
-    steps.join("/")
-}
-
-/// With each accent joined to its letter. macOS may keep them apart in a file's name, where git and keyboards do not.
-pub(crate) fn composed(path: &str) -> Cow<'_, str> {
-    if path.is_ascii() { path.into() } else { path.nfc().collect() }
-}
+use crate::paths::{is_under, normalize_path, parent, to_nfc, with_lowercase_extension};
 
 /// In "assets\new", TOML reads `\n` as a new line, and the path would match nothing without a word.
 fn typed_path<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
@@ -37,11 +18,6 @@ fn typed_path<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> 
         return Err(D::Error::custom("a backslash in double quotes starts an escape: write the path with /"));
     }
     Ok(text)
-}
-
-/// Whether a path is a folder, or lies under it. The empty folder is the root.
-pub(crate) fn is_under(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// A path from the project root. It may lead up, to elsewhere in the repository.
@@ -54,7 +30,7 @@ impl<'de> Deserialize<'de> for RelativePath {
         if text.starts_with(['/', '\\']) || text.get(1..2) == Some(":") {
             return Err(D::Error::custom(format!("`{text}` is absolute: write it from the folder of pipeline.toml")));
         }
-        Ok(Self(tidy(&text)))
+        Ok(Self(normalize_path(&text)))
     }
 }
 
@@ -82,29 +58,50 @@ pub(crate) struct Glob {
     matcher: Option<GlobMatcher>,
 }
 
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
 impl Glob {
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let text = tidy(&composed(text));
-        if !text.trim_end_matches("/**").contains(['*', '?', '[', '{']) {
+        let text = normalize_path(&to_nfc(text));
+        if !text.trim_end_matches("/**").contains(WILDCARDS) {
             return Ok(Self { text, matcher: None });
         }
-        let glob = GlobBuilder::new(&text).literal_separator(true).backslash_escape(false).build();
-        let matcher =
-            glob.map_err(|error| format!("`{text}` is not a valid glob: {}", error.kind()))?.compile_matcher();
-        Ok(Self { text, matcher: Some(matcher) })
+        match GlobBuilder::new(&text).literal_separator(true).backslash_escape(false).build() {
+            Ok(glob) => Ok(Self { text, matcher: Some(glob.compile_matcher()) }),
+            Err(error) => Err(format!("`{text}` is not a valid glob: {}", error.kind())),
+        }
+    }
+
+    /// The file, or the folder with all that is under it, if that is all that the glob takes.
+    pub(crate) fn plain_path(&self) -> Option<&str> {
+        if self.matcher.is_none() { Some(self.text.trim_end_matches("/**")) } else { None }
+    }
+
+    /// The deepest path that holds all that it can match.
+    pub(crate) fn base(&self) -> &str {
+        match self.text.find(WILDCARDS) {
+            Some(first_wildcard) => parent(&self.text[..first_wildcard]),
+            None => &self.text,
+        }
     }
 
     /// Whether it is plain that it matches everything in a folder.
     pub(crate) fn takes_all_under(&self, folder: &str) -> bool {
-        self.matcher.is_none() && self.matches(folder)
+        self.plain_path().is_some_and(|path| is_under(&to_nfc(folder), path))
     }
 
+    /// The path's extension matches as it is, or in lower case.
     pub(crate) fn matches(&self, path: &str) -> bool {
-        let path = &*composed(path);
-        self.matcher.as_ref().map_or_else(
-            || is_under(path, self.text.trim_end_matches("/**")),
-            |matcher| matcher.is_match(path) || self.text == path,
-        )
+        let path = to_nfc(path);
+        self.matches_exactly(&path)
+            || (path.contains(char::is_uppercase) && self.matches_exactly(&with_lowercase_extension(&path)))
+    }
+
+    fn matches_exactly(&self, path: &str) -> bool {
+        match &self.matcher {
+            Some(matcher) => matcher.is_match(path) || self.text == path,
+            None => is_under(path, self.text.trim_end_matches("/**")),
+        }
     }
 }
 
@@ -114,15 +111,8 @@ impl<'de> Deserialize<'de> for Glob {
     }
 }
 
-/// The path with its extension in lower case, as classes see it.
-pub(crate) fn folded(path: &str) -> String {
-    path.rsplit_once('.')
-        .map_or_else(|| path.into(), |(stem, extension)| format!("{stem}.{}", extension.to_ascii_lowercase()))
-}
-
 pub(crate) fn any_matches(globs: &[Glob], path: &str) -> bool {
     globs.iter().any(|glob| glob.matches(path))
-        || (path.contains(char::is_uppercase) && globs.iter().any(|glob| glob.matches(&folded(path))))
 }
 
 /// A rule's name, or a whole family as in `spec/*`.
@@ -131,7 +121,10 @@ pub(crate) struct RuleName(pub(crate) String);
 
 impl RuleName {
     pub(crate) fn covers(&self, rule: &str) -> bool {
-        self.0.strip_suffix('*').map_or(self.0 == rule, |family| rule.starts_with(family))
+        match self.0.strip_suffix('*') {
+            Some(family) => rule.starts_with(family),
+            None => self.0 == rule,
+        }
     }
 }
 
@@ -146,11 +139,12 @@ impl<'de> Deserialize<'de> for RuleName {
 }
 
 /// The entry for a rule, or else for its family.
-pub(crate) fn for_rule<'a, T>(table: &'a BTreeMap<RuleName, T>, rule: &str) -> Option<(&'a RuleName, &'a T)> {
+pub(crate) fn for_rule<'a, T>(table: &'a BTreeMap<RuleName, T>, rule: &str) -> Option<&'a T> {
     // `*` sorts before every letter, so the last that covers a rule is its own.
-    table.iter().rfind(|(name, _)| name.covers(rule))
+    table.iter().rfind(|(name, _)| name.covers(rule)).map(|(_, value)| value)
 }
 
+/// A rule's severity, as a config may set it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Level {
@@ -162,5 +156,23 @@ pub(crate) enum Level {
 impl From<Severity> for Level {
     fn from(severity: Severity) -> Self {
         if severity == Severity::Error { Self::Error } else { Self::Warning }
+    }
+}
+
+impl Level {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// Refuses a layer's value that is not from 0 to 1.
+pub(super) fn check_layer_values(values: &[f64]) -> Result<(), String> {
+    match values.iter().find(|value| !(0.0..=1.0).contains(*value)) {
+        Some(value) => Err(format!("{value} is impossible: a value runs from 0 to 1")),
+        None => Ok(()),
     }
 }

@@ -1,0 +1,34 @@
+//! All that is kept of a model once it has been examined.
+
+use serde::{Deserialize, Serialize};
+use stages::Outcome;
+
+/// The cache and a shard hold these, and rules over several models see nothing else.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Facts {
+    pub(crate) hash: Option<String>,
+    /// The model and all that it needs were read, so that the hash covers all of it.
+    pub(crate) is_whole: bool,
+    pub(crate) host_hash: Option<String>,
+    pub(crate) host_is_lfs_pointer: bool,
+    pub(crate) outcome: Outcome,
+}
+
+impl Facts {
+    pub(crate) fn measure(&self, name: &str) -> Option<f64> {
+        self.outcome.measures.get(name).copied()
+    }
+}
+
+/// A file that was read, with the hash of its bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FileHash {
+    pub(crate) path: String,
+    pub(crate) hash: [u8; 32],
+}
+
+impl FileHash {
+    pub(crate) fn of(file: &model::File) -> Self {
+        Self { path: file.path.clone(), hash: file.hash.into() }
+    }
+}
