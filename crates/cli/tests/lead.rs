@@ -146,7 +146,7 @@ fn inspect_says_where_each_limit_was_set_and_what_each_node_is() {
 
     scratch.write("broken.glb", "no model");
     assert!(succeed(&scratch, &["inspect", "broken.glb"]).contains("ingest/unreadable"));
-    refuse(&scratch, &["inspect", "pipeline.toml"], "not a .glb or .gltf");
+    refuse(&scratch, &["inspect", "pipeline.toml"], "not a model");
     refuse(&scratch, &["inspect", "absent.glb"], "absent.glb");
 }
 
@@ -179,56 +179,11 @@ fn each_example_that_explain_gives_is_valid_config() {
     succeed(scratch.write("crate.glb", cube()), &["check"]);
 }
 
-/// The keywords of JSON Schema draft 7 that our schema uses. It panics on any other, so that none goes unchecked.
-fn conforms(value: &Value, schema: &Value, root: &Value) -> bool {
-    let Some(keywords) = schema.as_object() else { return schema != false };
-    let is_match = |pattern: &str, text: &str| regex::Regex::new(pattern).unwrap().is_match(text);
-    let list = |operand: &Value| operand.as_array().cloned().unwrap_or_else(|| vec![operand.clone()]);
-    let is_of_type = |name: &Value| match value {
-        Value::Bool(_) => name == "boolean",
-        Value::Number(number) => name == "number" || (name == "integer" && number.is_i64()),
-        Value::String(_) => name == "string",
-        Value::Array(_) => name == "array",
-        _ => name == "object",
-    };
-    let property_conforms = |(key, inner): (&String, &Value)| {
-        let patterns = schema["patternProperties"].as_object().into_iter().flatten();
-        let by_pattern = patterns.filter(|(pattern, _)| is_match(pattern, key)).map(|(_, each)| each);
-        let mut own: Vec<&Value> = schema["properties"].get(key).into_iter().chain(by_pattern).collect();
-        own.extend(own.is_empty().then(|| &schema["additionalProperties"]));
-        own.iter().all(|each| conforms(inner, each, root))
-    };
-    let (entries, length) = (|| value.as_object().into_iter().flatten(), value.as_array().map(|all| all.len() as u64));
-    let holds = |(keyword, operand): (&String, &Value)| match keyword.as_str() {
-        "$ref" => conforms(value, root.pointer(&operand.as_str().unwrap()[1..]).unwrap(), root),
-        "type" => list(operand).iter().any(is_of_type),
-        "const" => value == operand,
-        "enum" => list(operand).contains(value),
-        "anyOf" => list(operand).iter().any(|each| conforms(value, each, root)),
-        "allOf" => list(operand).iter().all(|each| conforms(value, each, root)),
-        "oneOf" => list(operand).iter().filter(|each| conforms(value, each, root)).count() == 1,
-        "pattern" => value.as_str().is_none_or(|text| is_match(operand.as_str().unwrap(), text)),
-        "minimum" => !value.is_number() || value.as_f64() >= operand.as_f64(),
-        "maximum" => !value.is_number() || value.as_f64() <= operand.as_f64(),
-        "minItems" => length.is_none() || length >= operand.as_u64(),
-        "maxItems" => length.is_none() || length <= operand.as_u64(),
-        "items" => {
-            let mut items = value.as_array().into_iter().flatten().enumerate();
-            items.all(|(n, item)| conforms(item, operand.get(n).unwrap_or(operand), root))
-        }
-        "required" => !value.is_object() || list(operand).iter().all(|key| value.get(key.as_str().unwrap()).is_some()),
-        "propertyNames" => entries().all(|(key, _)| conforms(&key.as_str().into(), operand, root)),
-        "properties" | "patternProperties" | "additionalProperties" => true,
-        "$schema" | "title" | "description" | "default" | "definitions" | "format" => true,
-        other => panic!("the keyword {other} is not checked"),
-    };
-    keywords.iter().all(holds) && entries().all(property_conforms)
-}
-
 #[test]
 fn the_schema_accepts_the_example_project_and_rejects_a_typo() {
     let schema: Value = serde_json::from_str(&succeed(&Scratch::empty(), &["schema"])).unwrap();
-    let accepts = |text: &str| conforms(&toml::from_str(text).unwrap(), &schema, &schema);
+    let validator = jsonschema::draft7::new(&schema).unwrap();
+    let accepts = |text: &str| validator.is_valid(&toml::from_str(text).unwrap());
     let folders = ["rules", "assets/recipes"].map(|folder| std::fs::read_dir(repository().join(folder)).unwrap());
     let files = folders.into_iter().flatten().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
     for path in files.chain([repository().join("pipeline.toml")]) {

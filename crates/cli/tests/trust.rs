@@ -67,6 +67,42 @@ fn a_kill_at_any_moment_leaves_each_file_old_or_new() {
     }
 }
 
+/// Runs the program with a limit of 512 bytes on each file that it writes. `trap` is shell text that runs first.
+#[cfg(unix)]
+fn run_with_tiny_files(project: &Scratch, trap: &str, command: &str) -> std::process::Output {
+    let script = format!("{trap} ulimit -c 0; ulimit -f 1; exec \"$@\"");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_pipeline"), command]);
+    shell.current_dir(project.path("")).output().unwrap()
+}
+
+/// The size of each temporary file in the root.
+#[cfg(unix)]
+fn temporary_files(project: &Scratch) -> Vec<u64> {
+    let entries = std::fs::read_dir(project.path("")).unwrap().map(Result::unwrap);
+    let temporary = entries.filter(|entry| entry.file_name().to_string_lossy().ends_with(".tmp"));
+    temporary.map(|entry| entry.metadata().unwrap().len()).collect()
+}
+
+/// The system kills a process whose write passes the limit, which puts the kill in the middle of a file.
+#[cfg(unix)]
+#[test]
+fn a_kill_in_the_middle_of_a_write_leaves_the_old_file_and_the_next_run_clears_up() {
+    let (project, expected) = (settled(2), settled(3));
+    resize(&project, 3);
+    for command in ["build", "lock", "baseline"] {
+        let old = stored(&project);
+        let killed = run_with_tiny_files(&project, "", command);
+        assert_eq!(killed.status.code(), None, "{command} was not killed");
+        assert_eq!(temporary_files(&project), [512], "{command} was not killed in a write");
+        assert!(stored(&project) == old, "{command} tore a file");
+
+        assert_eq!(project.run(&[command]).code, 0);
+        assert_eq!(temporary_files(&project), [0; 0]);
+    }
+    assert!(stored(&project) == stored(&expected));
+}
+
 #[test]
 fn writers_at_once_lose_no_entry() {
     let (project, expected) = (settled(2), settled(3));
@@ -86,9 +122,7 @@ fn with_no_room_to_write_the_old_files_stand_and_check_still_answers() {
     let old = stored(&project);
     resize(&project, 3);
     let cramped = |command: &str| {
-        let mut shell = Command::new("sh");
-        shell.args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_pipeline"), command]);
-        let done = shell.current_dir(project.path("")).output().unwrap();
+        let done = run_with_tiny_files(&project, "trap '' XFSZ;", command);
         (done.status.code().unwrap(), String::from_utf8([done.stdout, done.stderr].concat()).unwrap())
     };
     for (command, code) in [("build", 1), ("lock", 2), ("baseline", 2)] {

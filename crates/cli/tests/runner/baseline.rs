@@ -1,6 +1,6 @@
 //! `pipeline baseline`.
 
-use crate::common::{Scratch, model, snapshot};
+use crate::common::{Scratch, block, glb, model, snapshot};
 use crate::fixtures::*;
 
 fn with_baseline() -> Scratch {
@@ -67,4 +67,35 @@ fn a_total_over_a_class_can_be_recorded() {
     scratch.expect(0, &["baseline"]);
     scratch.expect(0, &["check"]);
     assert_eq!(failures(&scratch.write(CRATE, stack(2)).report(&[])), [("", "together/total")]);
+}
+
+/// A table with two cups of one name over it, at these gaps.
+fn two_cups(first_gap: f64, second_gap: f64) -> Vec<u8> {
+    let cup = |x: f64, gap: f64| ("cup", block([x, 1.05 + gap, 0.0], [0.1; 3]));
+    glb([("table", block([0.0, 0.5, 0.0], [1.0; 3])), cup(-0.45, first_gap), cup(0.45, second_gap)])
+}
+
+#[test]
+fn a_fault_that_grows_does_not_hide_behind_a_worse_one_of_its_node() {
+    let scratch = project();
+    scratch.write(CRATE, two_cups(0.5, 0.01)).expect(0, &["baseline"]);
+    scratch.write(CRATE, two_cups(0.008, 0.4)).expect(0, &["check"]);
+    let run = scratch.write(CRATE, two_cups(0.5, 0.4)).expect(1, &["check"]);
+    assert_has(&run.out, "worse than the 10 mm in the baseline");
+
+    // An entry that records only the worst still opens, and `--prune` completes it.
+    scratch.write(CRATE, two_cups(0.5, 0.01)).edit("pipeline.baseline", "others = [0.01]\n", "").expect(0, &["check"]);
+    scratch.expect(0, &["baseline", "--prune"]);
+    assert_has(&scratch.read("pipeline.baseline"), "others = [0.01]");
+}
+
+#[test]
+fn one_missing_file_does_not_excuse_another() {
+    let scratch = project();
+    scratch.remove(PAINT).expect(0, &["baseline"]);
+    scratch.expect(0, &["check"]);
+    let mut renamed = painted();
+    let name = renamed.windows(9).position(|bytes| bytes == b"paint.png").unwrap();
+    renamed[name] = b'f';
+    assert_eq!(failures(&scratch.write(SIGN, renamed).report(&[])), [(SIGN, "ingest/missing-file")]);
 }

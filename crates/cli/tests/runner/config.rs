@@ -184,3 +184,18 @@ fn the_examples_in_the_manual_make_a_config_that_loads() {
     let report = project().write("pipeline.toml", examples.concat()).report(&["--profile=phone"]);
     assert_eq!(model(&report, WALL)["class"], "host");
 }
+
+#[test]
+fn of_several_parents_the_later_wins_key_by_key() {
+    let scratch = Scratch::new(
+        "class.base.budget = { triangles = 1, width_m = 0.5 }\n\
+         class.roomy = { extends = 'base', budget = { triangles = 100, height_m = 0.5 } }\n\
+         class.phone.budget.triangles = 5\n\
+         class.both = { extends = ['roomy', 'phone'], paths = ['*.glb'] }",
+    );
+    let report = scratch.write("a.glb", crate::common::cube()).report(&[]);
+    let limits: Vec<_> = report["models"][0]["findings"].as_array().unwrap().iter().map(|one| format!("{} {}", one["rule"], one["limit"])).collect();
+    assert_eq!(limits, ["\"budget/height_m\" 0.5", "\"budget/triangles\" 5", "\"budget/width_m\" 0.5"]);
+    assert_has(&scratch.expect(2, &["check", "--set=class.both.extends=['roomy', 'fone']"]).err, "`phone`");
+    assert_has(&scratch.expect(2, &["check", "--set=class.phone.extends=['base', 'both']"]).err, "in a circle");
+}

@@ -57,3 +57,33 @@ fn each_link_to_one_folder_is_walked() {
     }
     assert_eq!(paths(&scratch.report(&[])).iter().filter(|path| path.ends_with("shared/box.glb")).count(), 2);
 }
+
+#[test]
+fn up_to_takes_the_units_of_its_finding() {
+    let scratch = project();
+    let rules = "standard.no_overlaps.tolerance_m = 0\ntogether.total.file_bytes = 100\nfloating.gap_m";
+    scratch.edit("pipeline.toml", "floating.gap_m", rules);
+    let sunk = [("a", block([0.0, 0.5, 0.0], [1.0; 3])), ("b", block([0.0, 1.246, 0.0], [0.5; 3]))];
+    scratch.write(CRATE, glb(sunk));
+    let config = scratch.read("pipeline.toml");
+    let run = |overlap: &str, total: &str| {
+        let overlap = format!("{}up_to = {overlap}\n", waiver(CRATE, "standard/overlap"));
+        let total = format!("{}up_to = {total}\n", waiver("assets/props", "together/total"));
+        scratch.write("pipeline.toml", format!("{config}{overlap}{total}")).run(&["check"])
+    };
+    assert_eq!(run("'5 mm'", "'40 MB'").code, 0);
+    let outgrown = run("0.0004", "'1 kB'");
+    assert_eq!(outgrown.code, 1);
+    assert_has(&outgrown.out, "only up to 0.4 mm");
+    assert_has(&outgrown.out, "only up to 1 kB");
+    assert_eq!(run("'5 MB'", "'40 MB'").code, 2);
+}
+
+#[test]
+fn the_help_for_a_generated_file_points_at_its_build_step() {
+    let scratch = project();
+    let step = "[[build]]\nrecipe = 'blocks'\nshapes = [{ sphere = [1, 1, 1] }]\noutput = 'assets/props/ball.glb'";
+    scratch.write("rules/steps.toml", step).expect(0, &["build"]);
+    let report = scratch.report(&["assets/props/ball.glb"]);
+    assert_has(report["models"][0]["findings"][0]["help"].as_str().unwrap(), "The build step at rules/steps.toml:4");
+}

@@ -11,7 +11,7 @@ pub(super) fn to_report(marks: &[Mark]) -> Marks {
     for mark in marks {
         match mark {
             Mark::Triangles(triangles) => {
-                result.triangles.extend(triangles.iter().map(|triangle| triangle.0.map(corner)));
+                result.triangles.extend(triangles.iter().map(|triangle| triangle.map(corner)));
             }
             Mark::Span(from, to) => result.segments.push([corner(*from), corner(*to)]),
             Mark::Edges(edges) => result.segments.extend(edges.iter().map(|edge| edge.map(corner))),

@@ -127,3 +127,28 @@ fn a_stage_that_was_on_by_default_is_judged_by_its_new_keys() {
     scratch.edit("pipeline.toml", "floating = true", "floating.gap_m = 1");
     assert_eq!(changes(&scratch, &[]), ["limit: class prop: floating.gap_m: not set → 1"]);
 }
+
+#[test]
+fn a_new_ignore_or_a_wide_gap_that_another_rule_reads_is_listed() {
+    let scratch = project();
+    scratch.edit("pipeline.toml", "floating.gap_m", "standard.no_overlaps = {}\nfloating.gap_m").branch_off();
+    scratch.edit("pipeline.toml", "no_overlaps = {}", "no_overlaps.ignore = '.*'");
+    scratch.edit("pipeline.toml", "origin.on_host", "floating.gap_m = 100\norigin.on_host");
+    let listed = changes(&scratch, &[]);
+    assert_eq!(listed.len(), 2, "{listed:?}");
+    assert_has(&listed[0], "class layer: floating.gap_m");
+    assert_has(&listed[1], "class prop: standard.no_overlaps.ignore");
+}
+
+#[test]
+fn the_models_that_pass_only_by_a_loosening_are_named() {
+    let passes_by_loosening = |old: &str, new: &str| {
+        let scratch = repository();
+        scratch.write(BARREL, stack(4)).write(CRATE, stack(3)).edit("pipeline.toml", old, new);
+        scratch.report(&["--since=main"])["since"]["passes_by_loosening"].clone()
+    };
+    for (old, new) in [("= 36", "= 48"), ("[game]", "exclude = ['**/barrel.glb']\n[game]")] {
+        assert_eq!(passes_by_loosening(old, new), serde_json::json!([BARREL]), "{new}");
+    }
+    assert!(passes_by_loosening("= 36", "= 40").is_null());
+}
