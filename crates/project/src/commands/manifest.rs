@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use game::Manifest;
+use stages::Stage;
 
 use super::LeftOut;
 use crate::engine::figures::manifest_of;
@@ -11,7 +12,7 @@ use crate::engine::{CheckOptions, Checked};
 use crate::error::Error;
 use crate::fs::FileSource;
 use crate::project::Project;
-use crate::report::{Report, StageStatus, Status};
+use crate::report::{StageStatus, Status};
 
 #[derive(Debug)]
 pub struct ManifestUpdate {
@@ -31,7 +32,7 @@ pub fn manifest(project: &Project, only_check: bool, options: &CheckOptions) -> 
     let checked = super::check::run(project, options)?;
     refuse_partial_checkout(project, &checked)?;
     let mut manifest = manifest_of(&project.config, &checked.facts_by_path());
-    let left_out = remove_unfit(&mut manifest, &checked.report);
+    let left_out = remove_unfit(&mut manifest, &checked);
 
     // As strictly as a game's loader may read it: a byte order mark or UTF-16 makes it stale.
     let old = project.disk().read(path).ok().and_then(|bytes| serde_json::from_slice::<Manifest>(&bytes).ok());
@@ -57,12 +58,12 @@ fn refuse_partial_checkout(project: &Project, checked: &Checked) -> Result<(), E
 }
 
 /// Takes out each host and layer that the game must not be given, and says why.
-fn remove_unfit(manifest: &mut Manifest, report: &Report) -> Vec<LeftOut> {
+fn remove_unfit(manifest: &mut Manifest, checked: &Checked) -> Vec<LeftOut> {
     let mut left_out = Vec::new();
     for (host_path, mut host) in std::mem::take(&mut manifest.hosts) {
-        let host_fault = why_unfit(report, &host_path);
+        let host_fault = why_unfit(checked, &host_path);
         for layer in std::mem::take(&mut host.layers) {
-            match (why_unfit(report, &layer.file), &host_fault) {
+            match (why_unfit(checked, &layer.file), &host_fault) {
                 (Some(fault), _) => left_out.push(LeftOut { path: layer.file, reason: format!("it {fault}") }),
                 (None, Some(fault)) => left_out.push(LeftOut { path: layer.file, reason: format!("its host {fault}") }),
                 (None, None) => host.layers.push(layer),
@@ -76,15 +77,17 @@ fn remove_unfit(manifest: &mut Manifest, report: &Report) -> Vec<LeftOut> {
     left_out
 }
 
-fn why_unfit(report: &Report, path: &str) -> Option<String> {
-    let model = report.model(path)?;
+fn why_unfit(checked: &Checked, path: &str) -> Option<String> {
+    let model = checked.report.model(path)?;
     if model.status == Status::Fail {
         let failures = model.findings.iter().filter(|finding| finding.fails());
         let rules: BTreeSet<&str> = failures.map(|finding| finding.rule.as_str()).collect();
         return Some(format!("fails {}", Vec::from_iter(rules).join(", ")));
     }
     // A waiver lets a model through the gate, but cannot supply the figures that it lacks.
-    if model.stages.values().any(|status| *status == StageStatus::NotRun) {
+    let facts = &checked.facts[&checked.inventory.index(path)?];
+    let was_skipped = |stage| model.stages[stage] == StageStatus::NotRun;
+    if facts.outcome.not_run.iter().any(was_skipped) || (!facts.is_whole && was_skipped(&Stage::Determinism)) {
         return Some("could not be measured".into());
     }
     None

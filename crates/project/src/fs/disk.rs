@@ -74,6 +74,14 @@ impl Disk {
         self.stand_ins.get(path).map(PathBuf::as_path)
     }
 
+    /// The buffers and textures that a model names. A model that cannot be opened names none.
+    pub(crate) fn files_named_by(&self, model: &str, limits: &model::Limits) -> Vec<String> {
+        match self.open(model) {
+            Ok(file) => model::named_files_with(&file, self, limits),
+            Err(_) => Vec::new(),
+        }
+    }
+
     pub(crate) fn note_lfs_pointer(&self, path: &str) {
         lock_mutex(&self.lfs_pointers).insert(path.into());
     }

@@ -9,7 +9,7 @@ pub(crate) mod write;
 
 use std::sync::Arc;
 
-use model::{File, FileError, Limits, Resolver};
+use model::{File, FileError, Resolver};
 
 pub(crate) use self::commit::Commit;
 pub(crate) use self::disk::Disk;
@@ -43,14 +43,6 @@ pub(crate) trait FileSource: Resolver + Sync {
         match self.read(path) {
             Ok(bytes) => decode_settings(path, &bytes),
             Err(cause) => Err(Mistake::new(format!("{path} cannot be read: {cause}"))),
-        }
-    }
-
-    /// The buffers and textures that a model names. A model that cannot be opened names none.
-    fn files_named_by(&self, model: &str, limits: &Limits) -> Vec<String> {
-        match self.open(model) {
-            Ok(file) => model::named_files(&file, limits),
-            Err(_) => Vec::new(),
         }
     }
 }

@@ -31,8 +31,9 @@ pub(crate) fn judge_model(
         class: policy.config.class(&entry.classification),
         job: policy.config.job(&entry.path),
         is_audited: build_findings.is_some(),
+        locked: lock.entry(&entry.path),
     };
-    let lock_findings = judge.compare_with_lock(lock.entry(&entry.path));
+    let lock_findings = judge.compare_with_lock();
     let raw = entry.classification.fault.as_deref().into_iter().chain(&facts.outcome.findings);
     let mut findings = judge.apply_policy(raw.chain(&lock_findings).chain(build_findings.unwrap_or_default()));
 
@@ -67,20 +68,21 @@ struct ModelJudge<'a> {
     /// The build step that makes it.
     job: Option<&'a Job>,
     is_audited: bool,
+    locked: Option<&'a Locked>,
 }
 
 impl ModelJudge<'_> {
     /// The lock is no part of a model's facts, so these findings are made on every run.
-    fn compare_with_lock(&self, locked: Option<&Locked>) -> Vec<stages::Finding> {
+    fn compare_with_lock(&self) -> Vec<stages::Finding> {
         let mut findings = Vec::new();
         let Some(class) = self.class else { return findings };
-        if let HostComparison::Changed(finding) = compare_host(class, self.entry, self.facts, locked) {
+        if let HostComparison::Changed(finding) = self.compare_host() {
             findings.push(*finding);
         }
         if let Some(hash) = &self.facts.hash
             && self.facts.is_whole
         {
-            let recorded = match locked {
+            let recorded = match self.locked {
                 // An entry from before its class had a host cannot show that the host has changed.
                 Some(locked) if self.facts.host_hash.is_some() && locked.host_blake3.is_none() => None,
                 Some(locked) => Some(locked.blake3.as_str()),
@@ -89,6 +91,13 @@ impl ModelJudge<'_> {
             findings.extend(determinism::against_lock(&class.rules, &self.entry.path, hash, recorded));
         }
         findings
+    }
+
+    fn compare_host(&self) -> HostComparison {
+        match self.class {
+            Some(class) => compare_host(class, self.entry, self.facts, self.locked),
+            None => HostComparison::NotAsked,
+        }
     }
 
     /// Severities, waivers and the baseline. The result is in the order of the stages, with errors first.
@@ -146,6 +155,9 @@ impl ModelJudge<'_> {
     }
 
     fn asks_for(&self, stage: Stage) -> bool {
+        if self.facts.outcome.not_applicable.contains(&stage) {
+            return false;
+        }
         stage == Stage::Ingest
             || (stage == Stage::Determinism && self.is_audited)
             || self.class.is_some_and(|class| class.rules.asks_for(stage))
@@ -162,6 +174,9 @@ impl ModelJudge<'_> {
         } else if !self.asks_for(stage) {
             StageStatus::Off
         } else if self.could_not_run(stage) {
+            StageStatus::NotRun
+        } else if stage == Stage::Stain && matches!(self.compare_host(), HostComparison::NotLocked) {
+            // The model still passes. The project gets one warning for all such layers.
             StageStatus::NotRun
         } else if status == Status::Waived {
             StageStatus::Waived
