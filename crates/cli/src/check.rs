@@ -77,8 +77,11 @@ pub(crate) fn refuse_overwrites(project: &Project, output: &Output) -> Result<()
 pub(crate) fn deliver(project: &Project, report: &Report, output: &Output, jobs: Option<usize>) -> Result<(), Error> {
     let files = output.files();
     let formats: Vec<Format> = files.iter().map(|file| file.format).chain([output.format]).collect();
-    let pictures =
-        if formats.contains(&Format::Html) { crate::preview::for_report(project, report, jobs)? } else { BTreeMap::new() };
+    let pictures = if formats.contains(&Format::Html) {
+        crate::preview::for_report(project, report, jobs)?
+    } else {
+        BTreeMap::new()
+    };
     let render = |format: Format, color| format.render(report, Style { color, verbose: output.verbose }, &pictures);
     for file in &files {
         internal::write_output(&file.path, render(file.format, false).as_bytes())?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use geometry::silhouette::Silhouette;
-use project::internal::{self, Depicter, Depiction};
+use project::internal::{self, Preview as Depiction, PreviewLoader as Depicter};
 use project::{Error, ModelReport, Project, Report, Status};
 use rayon::prelude::*;
 use render::{Body, Fault, Setting, Subject, Walk};
@@ -54,7 +54,7 @@ fn setting(depicter: &Depicter, depiction: &Depiction) -> Option<Setting> {
 }
 
 fn draw(depicter: &Depicter, path: &str, picture: fn(&Subject) -> Vec<u8>) -> Result<Vec<u8>, String> {
-    let depiction = depicter.depict(path);
+    let depiction = depicter.load(path);
     let faults = depiction.outcome.findings.iter().map(|finding| Fault {
         label: plain(&format!("{}: {}", finding.rule, finding.message)),
         marks: finding.marks.iter().collect(),
@@ -83,6 +83,9 @@ pub(crate) fn preview(selection: &Selection, output: &Path) -> Result<bool, Erro
             .helping("give --output a folder")
             .into());
     }
+    let files: Vec<_> =
+        paths.iter().map(|path| if is_one_file { output.into() } else { output.join(format!("{path}.png")) }).collect();
+    internal::refuse_overwrites(&project, &files)?;
     let mut all_drawn = true;
     for path in &paths {
         let file = if is_one_file { output.into() } else { output.join(format!("{path}.png")) };

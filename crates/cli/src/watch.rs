@@ -29,8 +29,9 @@ pub(crate) fn watch(arguments: &Check) -> Result<bool, Error> {
 fn watch_with<W: Watcher>(arguments: &Check) -> Result<bool, Error> {
     let mut watched = Watched::new(arguments)?;
     let (sender, events) = mpsc::channel();
-    let config = notify::Config::default().with_poll_interval(POLL_INTERVAL);
-    let mut watcher = new_debouncer_opt::<_, W, _>(QUIET, None, sender, NoCache, config).map_err(watch_error)?;
+    let polling = notify::Config::default().with_poll_interval(POLL_INTERVAL);
+    let config = notify_debouncer_full::Config::default().with_timeout(QUIET).with_notify_config(polling);
+    let mut watcher = new_debouncer_opt::<_, W, _>(config, sender, NoCache).map_err(watch_error)?;
     watcher.watch(&watched.root, RecursiveMode::Recursive).map_err(watch_error)?;
     loop {
         if std::io::stdout().is_terminal() {
@@ -72,7 +73,10 @@ fn watch_error(error: notify::Error) -> Error {
 }
 
 /// Returns the paths in view that changed, once no input among them is still being written.
-fn wait_for_changes(events: &mpsc::Receiver<DebounceEventResult>, watched: &Watched) -> Result<BTreeSet<PathBuf>, Error> {
+fn wait_for_changes(
+    events: &mpsc::Receiver<DebounceEventResult>,
+    watched: &Watched,
+) -> Result<BTreeSet<PathBuf>, Error> {
     let mut changed = BTreeSet::new();
     while changed.is_empty() || changed.iter().any(|path: &PathBuf| is_half_written(path)) {
         let batch = match events.recv_timeout(PATIENCE) {

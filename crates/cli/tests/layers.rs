@@ -86,7 +86,8 @@ fn imports_of(source: &Path) -> Imports {
     let reexports = reexports(&root_code);
     let mut imports = Imports::new();
     for (module, names) in &steps {
-        let targets = names.iter().map(|name| if steps.contains_key(name) { name } else { reexports.get(name).unwrap_or(name) });
+        let targets =
+            names.iter().map(|name| if steps.contains_key(name) { name } else { reexports.get(name).unwrap_or(name) });
         let others = targets.filter(|target| steps.contains_key(*target) && *target != module);
         imports.insert(module.clone(), others.cloned().collect());
     }

@@ -20,6 +20,7 @@ pub struct Error {
 }
 
 /// One cause of an [`Error`].
+#[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct Mistake {
     pub message: String,
@@ -97,6 +98,7 @@ impl Origin {
     }
 }
 
+#[doc(hidden)]
 impl Mistake {
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), help: None, origin: None }

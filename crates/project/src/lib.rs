@@ -22,10 +22,12 @@ mod error;
 
 mod paths;
 
+#[allow(missing_docs, reason = "only `internal` exports from it")]
 mod parallel;
 
 mod fs;
 
+#[allow(missing_docs, reason = "only `internal` exports from it")]
 mod config;
 
 mod report;
@@ -34,8 +36,10 @@ mod store;
 
 mod project;
 
+#[allow(missing_docs, reason = "only `internal` exports from it")]
 mod engine;
 
+#[allow(missing_docs, reason = "only `internal` exports from it")]
 mod commands;
 
 pub use error::{Error, Place};
@@ -65,7 +69,5 @@ pub mod internal {
     pub use crate::fs::write::write_output;
     pub use crate::parallel::{Progress, is_catching_panics, on_threads};
     pub use crate::project::open;
-    pub use crate::report::{
-        Before, BeforeState, Change, ChangeKind, Comparison, Context, Limits, Marks, PieceGroup,
-    };
+    pub use crate::report::{Before, BeforeState, Change, ChangeKind, Comparison, Context, Limits, Marks, PieceGroup};
 }

@@ -103,7 +103,9 @@ pub(crate) fn find(config: Option<&Path>, paths: &[PathBuf]) -> Result<Location,
             return Err(Error::new(format!("the config {} is not a file that exists", named.display())));
         }
         Some(named) => Some(resolve_folders(named)),
-        None => here.ancestors().map(|folder| folder.join(config::FILE_NAME)).find(|file| file.symlink_metadata().is_ok()),
+        None => {
+            here.ancestors().map(|folder| folder.join(config::FILE_NAME)).find(|file| file.symlink_metadata().is_ok())
+        }
     };
     if let Some(file) = file
         && let (Some(folder), Some(name)) = (file.parent(), file.file_name())

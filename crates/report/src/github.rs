@@ -25,7 +25,7 @@ pub(crate) fn render(report: &Report) -> String {
             data(&text::in_full(finding))
         );
     }
-    for change in report.since.iter().flat_map(|since| &since.changes).filter(|change| change.kind != "lock") {
+    for change in report.since.iter().flat_map(|since| &since.changes).filter(|change| !change.is_of_lock()) {
         let place = change.set_at.as_ref().filter(located::is_file);
         let place = place
             .map(|place| format!("file={},line={},", property(&located::from_top(report, &place.file)), place.line));

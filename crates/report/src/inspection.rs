@@ -16,7 +16,7 @@ pub fn render(inspection: &Inspection) -> String {
     let settings = inspection
         .settings
         .iter()
-        .map(|(key, value, place)| vec![plain(key), plain(&format!("{value:.60}")), plain(&place.to_string())]);
+        .map(|project::internal::Setting { key, value, set_at: place }| vec![plain(key), plain(&format!("{value:.60}")), plain(&place.to_string())]);
     let measures = report.measures.iter().map(|(name, &value)| vec![plain(name), unit_of(name).show(value)]);
     let findings = report
         .findings

@@ -1,6 +1,6 @@
 //! Text from users' files, made safe to print, and the wording that formats share.
 
-use project::internal::Before;
+use project::internal::{Before, BeforeState};
 use project::{Finding, ModelReport, Report, Severity, Status, Summary};
 use stages::measures::unit_of;
 use stages::units::{counted, number};
@@ -119,15 +119,15 @@ pub(crate) fn differences(model: &ModelReport, before: &Before) -> Vec<String> {
     let mut measures = Vec::from_iter(&model.measures);
     measures.sort_by_key(|(name, _)| *name != "triangles");
     let found: Vec<String> = measures.into_iter().filter_map(difference).collect();
-    let note = match before.state.as_str() {
-        "measured" if !found.is_empty() => return found,
-        "measured" if model.measures.is_empty() => "it cannot be measured now".into(),
-        "measured" => "no measure changed".into(),
-        "new" => model
+    let note = match before.state {
+        BeforeState::Measured if !found.is_empty() => return found,
+        BeforeState::Measured if model.measures.is_empty() => "it cannot be measured now".into(),
+        BeforeState::Measured => "no measure changed".into(),
+        BeforeState::New => model
             .measures
             .get("triangles")
             .map_or("new".into(), |&count| format!("new, with {}", counted(count as usize, "triangle"))),
-        "lfs-not-fetched" => {
+        BeforeState::LfsNotFetched => {
             "not compared: the old version is in Git LFS and has not been fetched with `git lfs fetch`".into()
         }
         _ => "not compared: the old version cannot be read".into(),

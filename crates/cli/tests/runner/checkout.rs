@@ -76,7 +76,13 @@ fn a_partial_clone_fetches_only_the_old_models_that_changed_and_those_together()
     origin.git(&["config", "uploadpack.allowFilter", "true"]);
     origin.git(&["config", "uploadpack.allowAnySHA1InWant", "true"]);
     let clone = origin.cloned(&["--filter=blob:none"]);
-    let packs = || std::fs::read_dir(clone.path(".git/objects/pack")).unwrap().flatten().filter(|entry| entry.path().extension().is_some_and(|kind| kind == "pack")).count();
+    let packs = || {
+        std::fs::read_dir(clone.path(".git/objects/pack"))
+            .unwrap()
+            .flatten()
+            .filter(|entry| entry.path().extension().is_some_and(|kind| kind == "pack"))
+            .count()
+    };
     let packs_before = packs();
 
     let report = clone.report(&["--since=origin/main"]);
@@ -115,7 +121,11 @@ fn list_lfs_names_the_pointers_that_a_check_would_read() {
 /// The exit code and standard error of a run with one variable of the environment set.
 fn run_with(scratch: &Scratch, variable: &str, value: &str, arguments: &[&str]) -> (i32, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pipeline"));
-    command.env(variable, value).env("NO_COLOR", "1").env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+    command
+        .env(variable, value)
+        .env("NO_COLOR", "1")
+        .env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .env("GIT_CONFIG_NOSYSTEM", "1");
     let done = command.args(arguments).current_dir(scratch.path("")).output().unwrap();
     (done.status.code().unwrap(), String::from_utf8(done.stderr).unwrap())
 }

@@ -194,7 +194,12 @@ fn of_several_parents_the_later_wins_key_by_key() {
          class.both = { extends = ['roomy', 'phone'], paths = ['*.glb'] }",
     );
     let report = scratch.write("a.glb", crate::common::cube()).report(&[]);
-    let limits: Vec<_> = report["models"][0]["findings"].as_array().unwrap().iter().map(|one| format!("{} {}", one["rule"], one["limit"])).collect();
+    let limits: Vec<_> = report["models"][0]["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|one| format!("{} {}", one["rule"], one["limit"]))
+        .collect();
     assert_eq!(limits, ["\"budget/height_m\" 0.5", "\"budget/triangles\" 5", "\"budget/width_m\" 0.5"]);
     assert_has(&scratch.expect(2, &["check", "--set=class.both.extends=['roomy', 'fone']"]).err, "`phone`");
     assert_has(&scratch.expect(2, &["check", "--set=class.phone.extends=['base', 'both']"]).err, "in a circle");

@@ -167,7 +167,7 @@ impl Workflow for Scratch {
     fn expect(&self, code: i32, arguments: &[&str]) -> Run {
         let run = self.run(arguments);
         assert_eq!(run.code, code, "pipeline {arguments:?}\n{}{}", run.out, run.err);
-        assert!(code != 2 || run.out.is_empty(), "a wrong run gave a report: {}", run.out);
+        assert!(code != 2 || !run.out.contains("summary"), "a wrong run gave a report: {}", run.out);
         run
     }
 

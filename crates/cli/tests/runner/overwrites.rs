@@ -45,7 +45,11 @@ fn a_report_replaces_nothing_that_the_project_needs() {
     let stored = [("pipeline.lock", "lock"), ("pipeline.baseline", "baseline"), ("pipeline.manifest.json", "manifest")];
     for (path, why) in NEEDED.into_iter().chain(stored) {
         assert_refused(&scratch, &["check", "-o", path], why);
-        assert_refused(&scratch, &["check", "--report=json=fine.json", &format!("--report=junit=./art/../{path}")], why);
+        assert_refused(
+            &scratch,
+            &["check", "--report=json=fine.json", &format!("--report=junit=./art/../{path}")],
+            why,
+        );
     }
     // As the shell expands `-o *.glb`, and for a model that is not this project's.
     assert_refused(&scratch, &["check", "-o", BARREL, CRATE], "it is a model");

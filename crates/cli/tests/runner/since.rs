@@ -156,7 +156,9 @@ fn under_lfs_the_old_model_is_measured_once_it_is_fetched() {
 #[test]
 fn a_waiver_that_has_run_out_has_its_models_checked() {
     let scratch = project();
-    scratch.write(BARREL, stack(4)).append("pipeline.toml", &(waiver(BARREL, "budget/triangles") + "until = 2020-01-01"));
+    scratch
+        .write(BARREL, stack(4))
+        .append("pipeline.toml", &(waiver(BARREL, "budget/triangles") + "until = 2020-01-01"));
     scratch.branch_off();
     assert_eq!(failures(&since(&scratch)), [(BARREL, "budget/triangles")]);
 }

@@ -9,7 +9,8 @@ use crate::fixtures::*;
 fn a_file_is_judged_under_another_path_and_nothing_is_written_there() {
     let (scratch, elsewhere) = (project(), Scratch::empty());
     elsewhere.write("export.glb", stack(4)).write("layer.glb", patch(0.2)).write("sign.glb", painted());
-    let judge = |file: &str, path: &str| scratch.report(&[elsewhere.path(file).to_str().unwrap(), "--as", path, "--no-cache"]);
+    let judge =
+        |file: &str, path: &str| scratch.report(&[elsewhere.path(file).to_str().unwrap(), "--as", path, "--no-cache"]);
     let before = scratch.contents();
 
     for path in [CRATE, "assets/props/new/one.glb"] {
@@ -54,6 +55,9 @@ fn marks_give_the_triangles_at_fault_and_the_limits() {
 fn with_json_an_error_of_the_run_is_json_too() {
     let run = project().run(&["check", "--format=json", "absent.glb"]);
     assert_eq!(run.code, 2);
-    assert_eq!(run.out.parse::<Value>().unwrap(), json!({ "version": 1, "error": { "message": "absent.glb does not exist" } }));
+    assert_eq!(
+        run.out.parse::<Value>().unwrap(),
+        json!({ "version": 1, "error": { "message": "absent.glb does not exist" } })
+    );
     assert_has(&run.err, "absent.glb does not exist");
 }

@@ -35,10 +35,15 @@ fn an_expectation_for_a_value_that_no_layer_has_is_a_warning() {
     let scratch = project();
     scratch.edit("pipeline.toml", "[game]", "[game]\nsquare = 3\nstep = 0.3\ntallest = 2\nbodies.party = 0.8");
     scratch.write("assets/layers/wall_010.glb", patch(0.1));
-    scratch.append("pipeline.toml", "clearance = { kind = 'wall', expect.6.block = ['party'], expect.10.pass = ['party'] }");
+    scratch.append(
+        "pipeline.toml",
+        "clearance = { kind = 'wall', expect.6.block = ['party'], expect.10.pass = ['party'] }",
+    );
     assert_eq!(
         messages(&scratch.report(&[]), UNUSED),
-        ["no model of class layer has the value 6, so `clearance.expect.6` applies to nothing; the nearest value is 60"]
+        [
+            "no model of class layer has the value 6, so `clearance.expect.6` applies to nothing; the nearest value is 60"
+        ]
     );
 }
 
@@ -57,7 +62,8 @@ fn hosts_that_the_lock_lacks_are_one_warning_until_they_are_locked() {
 #[test]
 fn unread_formats_are_one_finding_each_that_names_the_key() {
     let scratch = project();
-    for path in ["assets/props/a.fbx", "assets/props/b.FBX", "assets/loose/c.fbx", "assets/loose/d.obj", "assets/e.dae"] {
+    for path in ["assets/props/a.fbx", "assets/props/b.FBX", "assets/loose/c.fbx", "assets/loose/d.obj", "assets/e.dae"]
+    {
         scratch.write(path, "unread");
     }
     let report = scratch.report(&[]);

@@ -28,7 +28,8 @@ pub fn build(
 pub fn run_recipe(project: &Project, output: &str, folder: &Path) -> Result<(), Error> {
     let Some(job) = project.config.job(output) else { return Err(Error::new(format!("no recipe makes {output}"))) };
     let disk = project.disk();
-    let product = on_threads(None, || build::run_recipe(&Loader::new(&project.config, &disk), job).map_err(Error::new))?;
+    let product =
+        on_threads(None, || build::run_recipe(&Loader::new(&project.config, &disk), job).map_err(Error::new))?;
     for (name, bytes) in &product.files {
         write_disposable(&folder.join(name), bytes)
             .map_err(|error| Error::new(format!("{name} cannot be written: {}", error.kind())))?;

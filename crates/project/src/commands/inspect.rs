@@ -85,7 +85,8 @@ fn explain_class(config: &Config, class: Option<&Class>, path: &str) -> Vec<Stri
     if let Some(class) = class
         && class.lineage.len() > 1
     {
-        let ancestors: Vec<&str> = class.lineage[1..].iter().map(|&index| config.classes[index].name.as_str()).collect();
+        let ancestors: Vec<&str> =
+            class.lineage[1..].iter().map(|&index| config.classes[index].name.as_str()).collect();
         lines.push(format!("{} extends {}", class.name, ancestors.join(", and under that ")));
     }
     lines

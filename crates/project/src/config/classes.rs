@@ -310,7 +310,8 @@ fn check_groups(class: &Class, classes: &[Class], mistakes: &mut Vec<Mistake>) {
     let mut require = |group: &str, key: &str| {
         if !groups.contains(&group) {
             let message = format!("the `match` of class {} has no group `{group}`", class.name);
-            let mistake = class.tree.blame_key(key).mistake(message).helping(format!("name one, as in (?<{group}>...)"));
+            let mistake =
+                class.tree.blame_key(key).mistake(message).helping(format!("name one, as in (?<{group}>...)"));
             mistakes.push(mistake.suggesting(group, groups.iter().copied()));
         }
     };
@@ -332,7 +333,7 @@ fn lists_values(rules: &Rules) -> bool {
 fn check_complete(class: &Class, mistakes: &mut Vec<Mistake>) {
     // The tree is asked, since a host that was refused has been reported already.
     if class.tree.get("host").and_then(Node::text).is_none() {
-        let mut keys: Vec<&str> = class.rules.keys_needing_host().into_iter().collect();
+        let mut keys: Vec<&str> = class.rules.keys_needing_host().collect();
         if lists_values(&class.rules) {
             keys.push("together.values");
         }

@@ -58,8 +58,11 @@ impl Config {
             Err(takers) => return Classification { fault: self.class_fault(&takers), ..Classification::default() },
         };
         let class = &self.classes[index];
-        let mut result =
-            Classification { class: Some(index), groups: self.capture_groups(class, path), ..Classification::default() };
+        let mut result = Classification {
+            class: Some(index),
+            groups: self.capture_groups(class, path),
+            ..Classification::default()
+        };
         result.value = result.group("value").and_then(|value| value.parse().ok());
         result.variant = result.group("variant").map(String::from);
 

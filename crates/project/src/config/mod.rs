@@ -24,7 +24,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use stages::budget::Bounds;
-use stages::{Rule, measures, registry};
+use stages::{Rule, registry};
 
 pub(crate) use self::classes::{Class, NEVER_INHERITED};
 pub(crate) use self::classify::Classification;
@@ -223,13 +223,8 @@ impl Config {
 
     /// A class's budget, with the game's values filled in.
     pub(crate) fn limits(&self, class: &Class) -> BTreeMap<String, Bounds> {
-        let mut limits = BTreeMap::new();
-        for (name, limit) in class.rules.budget.iter().flat_map(|budget| &budget.0) {
-            if let Ok(bounds) = limit.bounds(measures::unit_of(name), &self.game) {
-                limits.insert(name.clone(), bounds);
-            }
-        }
-        limits
+        let Some(budget) = &class.rules.budget else { return BTreeMap::new() };
+        budget.0.keys().map(|name| (name.clone(), budget.bounds(name, &self.game))).collect()
     }
 
     pub(crate) fn job(&self, output: &str) -> Option<&Job> {

@@ -67,7 +67,10 @@ enum Step {
 
 #[derive(Debug)]
 enum Cause {
-    UnknownName { name: String, known: &'static [&'static str] },
+    UnknownName {
+        name: String,
+        known: &'static [&'static str],
+    },
     Missing,
     /// It follows from a mistake that is already reported.
     AlreadyReported,

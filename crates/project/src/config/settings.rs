@@ -184,9 +184,9 @@ impl Limits {
             let Some(amount) = amount else { return };
             let message = match amount.fixed(unit) {
                 Ok(value) if (1..=most).contains(&(value as u64)) => {
-*limit = value as u64;
-return;
-}
+                    *limit = value as u64;
+                    return;
+                }
                 Ok(value) => format!("{value} is impossible: it runs from 1 to {most}"),
                 Err(message) => message,
             };

@@ -9,7 +9,6 @@ use rayon::prelude::*;
 
 use super::inventory::Inventory;
 use crate::error::Error;
-use crate::fs::FileSource;
 use crate::fs::write::{is_stream, write_atomically};
 use crate::paths::{FileKind, relative, resolve_links};
 use crate::project::Project;
@@ -99,7 +98,8 @@ impl<'a> ProjectFiles<'a> {
     pub(crate) fn check_own_file(&self, path: &str, own_role: &Role) -> Result<(), Error> {
         // A step may well read the manifest.
         let roles = self.roles(&writable_path(self.project, path)?)?;
-        let is_harmless = |role: &&Role| *role == own_role || (**role == Role::BuildInput && *own_role == Role::Manifest);
+        let is_harmless =
+            |role: &&Role| *role == own_role || (**role == Role::BuildInput && *own_role == Role::Manifest);
         match roles.iter().find(|role| !is_harmless(role)) {
             Some(role) => Err(role.refusal(path)),
             None => Ok(()),

@@ -76,7 +76,8 @@ pub(crate) fn run(project: &Project, options: &CheckOptions, baseline: Option<Ba
         Some(path) => BTreeSet::from([inventory.add_stand_in(config, path)]),
         None => select::by_paths(project, &disk, &inventory)?,
     };
-    let mut scope = Scope { selected, named: inventory.named.clone(), changes: None, is_rebuilt: options.rebuild.is_some() };
+    let mut scope =
+        Scope { selected, named: inventory.named.clone(), changes: None, is_rebuilt: options.rebuild.is_some() };
     let mut affected = None;
     if let Some(base) = &base {
         affected = Some(base.narrow(project, &disk, &inventory, &lock, &mut scope)?);
@@ -101,8 +102,11 @@ pub(crate) fn run(project: &Project, options: &CheckOptions, baseline: Option<Ba
     let models = judge_models(&policy, &inventory, &reported, &facts, &lock, &audit);
     let output_findings = audit.findings_of_other_files(|path| inventory.index(path).is_some());
     // `merge` judges these for the shards, since it alone has the facts of all.
-    let findings =
-        if options.shard.is_some() { Vec::new() } else { project_rules.judge(&policy, &facts, &lock, &output_findings) };
+    let findings = if options.shard.is_some() {
+        Vec::new()
+    } else {
+        project_rules.judge(&policy, &facts, &lock, &output_findings)
+    };
 
     let mut report = verdict::report(project, &disk, findings, models);
     if let Some(base) = &base {
@@ -181,7 +185,9 @@ fn jobs_to_audit<'a>(
             Some(index) => reported.binary_search(&index).is_ok(),
             None => {
                 let is_left_out = inventory.not_checked_out.contains(output)
-                    || (project.config.excludes(output) && project.config.is_model_output(output) && disk.exists(output));
+                    || (project.config.excludes(output)
+                        && project.config.is_model_output(output)
+                        && disk.exists(output));
                 let is_in_scope = inventory.is_named(output) && affected.is_none_or(|paths| paths.contains(output));
                 is_first_shard && is_in_scope && !is_left_out
             }

@@ -148,7 +148,9 @@ fn no_model_found(project: &Project, inventory: &Inventory) -> Error {
         "`exclude` in the config leaves it out".into()
     } else if let Some(path) = inventory.unread_models.iter().find(|path| inventory.is_named(path)) {
         match Format::of(path) {
-            Some(format) => format!("{path} is there: to check it, add \"{}\" to `formats` in the config", format.key()),
+            Some(format) => {
+                format!("{path} is there: to check it, add \"{}\" to `formats` in the config", format.key())
+            }
             None => format!("{path} is in a format that cannot be read: export it as .glb"),
         }
     } else if absent.files.iter().chain(&absent.submodules).any(|path| inventory.is_named(path)) {

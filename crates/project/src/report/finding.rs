@@ -82,6 +82,7 @@ pub struct Finding {
 pub use stages::PieceGroup;
 
 /// Where a fault is, in world space.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Marks {
     pub triangles: Vec<[[f64; 3]; 3]>,

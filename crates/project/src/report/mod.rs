@@ -1,5 +1,6 @@
 //! The result of a check. It is data only, and serializes to the JSON report.
 
+#[allow(missing_docs, reason = "only `internal` exports from it")]
 mod comparison;
 mod finding;
 mod number;
@@ -37,6 +38,7 @@ pub struct Report {
 }
 
 /// What an output format needs beyond the report itself.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct Context {
     pub has_rules: bool,
@@ -97,6 +99,7 @@ pub struct ModelReport {
 }
 
 /// The limits on one measure.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
     #[serde(default, skip_serializing_if = "Option::is_none", serialize_with = "number::optional")]

@@ -16,7 +16,11 @@ struct Head {
 }
 
 /// An absent file is an empty one. `command` is the one that writes the file.
-pub(super) fn read<T: DeserializeOwned + Default>(files: &dyn FileSource, path: &str, command: &str) -> Result<T, Error> {
+pub(super) fn read<T: DeserializeOwned + Default>(
+    files: &dyn FileSource,
+    path: &str,
+    command: &str,
+) -> Result<T, Error> {
     if files.exists(path) { parse(&files.read_text(path)?, command) } else { Ok(T::default()) }
 }
 
@@ -32,10 +36,14 @@ pub(super) fn read_if_conflicted(files: &dyn FileSource, path: &str) -> Result<O
 pub(super) fn parse<T: DeserializeOwned>(source: &Arc<Source>, command: &str) -> Result<T, Error> {
     let name = &source.name;
     if source.conflict_marker().is_some() {
-        return Err(Error::with_help(format!("{name} has merge conflict markers"), format!("run `{command}` to fix it")));
+        return Err(Error::with_help(
+            format!("{name} has merge conflict markers"),
+            format!("run `{command}` to fix it"),
+        ));
     }
     // The version is read from the lines before the first table, since a later format may have any entries.
-    let head: String = source.text.split_inclusive('\n').take_while(|line| !line.trim_start().starts_with('[')).collect();
+    let head: String =
+        source.text.split_inclusive('\n').take_while(|line| !line.trim_start().starts_with('[')).collect();
     if let Ok(Head { version }) = toml::from_str(&head)
         && version > VERSION
     {

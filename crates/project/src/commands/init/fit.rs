@@ -8,9 +8,9 @@ use stages::ingest;
 use stages::units::{counted, exceeds, number};
 
 use crate::commands::check::check;
-use crate::engine::CheckOptions;
 use crate::config::tree::{toml_key as key, toml_string as quoted};
 use crate::config::{Config, FILE_NAME, Overrides};
+use crate::engine::CheckOptions;
 use crate::error::{Error, Mistake};
 use crate::fs::{FileSource, Repository};
 use crate::{Finding, ModelReport, Project, Report};
@@ -24,7 +24,9 @@ const HANGS_ABOVE_M: f64 = 0.1;
 struct Draft<'a>(&'a str);
 
 impl model::Resolver for Draft<'_> {
- fn open(&self, _: &str) -> Result<model::File, model::FileError> { Err(model::FileError::Missing) }
+    fn open(&self, _: &str) -> Result<model::File, model::FileError> {
+        Err(model::FileError::Missing)
+    }
 }
 
 impl FileSource for Draft<'_> {
@@ -102,11 +104,8 @@ pub(super) fn fit(folder: &Path) -> Result<(String, Vec<String>), Error> {
         let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
         let names = [plain(last), plain(folder)].into_iter().chain((2..).map(|n| format!("{}_{n}", plain(last))));
         let name = names.into_iter().find(|name| !name.is_empty() && !classes.contains_key(name)).unwrap_or_default();
-        let inner: Vec<&str> = folders
-            .keys()
-            .copied()
-            .filter(|other| other != folder && crate::paths::is_under(other, folder))
-            .collect();
+        let inner: Vec<&str> =
+            folders.keys().copied().filter(|other| other != folder && crate::paths::is_under(other, folder)).collect();
         let body = class(root, &name, folder, &inner, models, &mut notes)?;
         classes.insert(name, (models.len(), body));
     }
@@ -146,8 +145,7 @@ pub(super) fn fit(folder: &Path) -> Result<(String, Vec<String>), Error> {
 /// Each model under the deepest folder that holds enough, down to two below where the library first branches.
 fn by_folder(models: &[ModelReport]) -> BTreeMap<&str, Vec<&ModelReport>> {
     let above = |path| -> &str { str::rsplit_once(path, '/').map_or("", |(folder, _)| folder) };
-    let holds =
-        |folder: &str| models.iter().filter(|model| crate::paths::is_under(&model.path, folder)).count();
+    let holds = |folder: &str| models.iter().filter(|model| crate::paths::is_under(&model.path, folder)).count();
     let first = models.first().map_or("", |model| &model.path);
     let top = std::iter::successors(Some(above(first)), |folder| Some(above(folder)))
         .find(|folder| holds(folder) == models.len())

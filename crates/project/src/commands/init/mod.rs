@@ -2,11 +2,11 @@
 
 mod fit;
 
-use std::io::Write;
 use std::path::Path;
 
 use crate::config::FILE_NAME;
 use crate::error::{Error, Mistake};
+use crate::fs::write::StagedFile;
 
 /// Writes `pipeline.toml` in a folder, and returns what to tell the user of it.
 pub fn init(folder: &Path, fit: bool) -> Result<Vec<String>, Error> {
@@ -25,13 +25,6 @@ pub fn init(folder: &Path, fit: bool) -> Result<Vec<String>, Error> {
             1,
         );
     }
-    let write = || {
-        let mut new =
-            tempfile::Builder::new().prefix(".pipeline-").make_in(folder, |path| std::fs::File::create_new(path))?;
-        new.write_all(text.as_bytes())?;
-        new.persist_noclobber(folder.join(FILE_NAME)).map_err(|error| error.error)
-    };
-    write()
-        .map(|_| notes)
-        .map_err(|error: std::io::Error| Error::new(format!("{FILE_NAME} cannot be written: {}", error.kind())))
+    StagedFile::new(&folder.join(FILE_NAME), FILE_NAME, text.as_bytes())?.create()?;
+    Ok(notes)
 }

@@ -117,7 +117,8 @@ pub(super) struct Wave<'a> {
 pub(super) fn next_wave(tasks: Vec<Task<'_>>) -> Wave<'_> {
     let needs = needs_of(&tasks);
     // An absent input may be a side file of a step that has never run, so such a task waits as long as it can.
-    let mut is_ready: Vec<bool> = tasks.iter().zip(&needs).map(|(task, needs)| needs.is_empty() && !task.lacks_input).collect();
+    let mut is_ready: Vec<bool> =
+        tasks.iter().zip(&needs).map(|(task, needs)| needs.is_empty() && !task.lacks_input).collect();
     if !is_ready.contains(&true) {
         is_ready = needs.iter().map(Vec::is_empty).collect();
     }

@@ -48,7 +48,12 @@ impl Resolver for Overlay<'_> {
 }
 
 /// With `program`, which must be `pipeline`, a recipe runs in a new process of that.
-pub(super) fn run_job(project: &Project, loader: &Loader, job: &Job, program: Option<&Path>) -> Result<Product, String> {
+pub(super) fn run_job(
+    project: &Project,
+    loader: &Loader,
+    job: &Job,
+    program: Option<&Path>,
+) -> Result<Product, String> {
     let product = match (&job.work, program) {
         (Work::Command(words), _) => {
             let scratch = Scratch::new(project, job)?;

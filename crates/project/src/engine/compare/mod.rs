@@ -42,7 +42,11 @@ impl Settings {
         let default_name = if commit.exists(FILE_NAME) { Some(FILE_NAME) } else { None };
         let name = project.config_name.as_deref().or(default_name);
         let config = Config::load(name, commit, commit, &own_rules(project))?;
-        Ok(Self { lock: Lock::read(commit, &config.lock)?, baseline: Baseline::read(commit, &config.baseline)?, config })
+        Ok(Self {
+            lock: Lock::read(commit, &config.lock)?,
+            baseline: Baseline::read(commit, &config.baseline)?,
+            config,
+        })
     }
 }
 
@@ -84,7 +88,8 @@ impl Base {
         let lock_changed = then.as_ref().is_none_or(|then| then.lock.entries != lock.entries);
         let paths: Vec<&String> = inventory.paths().chain(config.jobs.iter().map(|job| &job.output)).collect();
         if rules_changed || lock_changed {
-            let differs = |path: &&&String| then.as_ref().is_none_or(|then| then.settings_of(path) != now.settings_of(path));
+            let differs =
+                |path: &&&String| then.as_ref().is_none_or(|then| then.settings_of(path) != now.settings_of(path));
             affected.par_extend(paths.par_iter().filter(differs).map(|path| path.to_string()));
         }
         // A waiver runs out with no change to any file.
@@ -101,7 +106,12 @@ impl Base {
         Ok(affected)
     }
 
-    fn affected_by_files(&self, project: &Project, disk: &Disk, inventory: &Inventory) -> Result<BTreeSet<String>, Error> {
+    fn affected_by_files(
+        &self,
+        project: &Project,
+        disk: &Disk,
+        inventory: &Inventory,
+    ) -> Result<BTreeSet<String>, Error> {
         if self.changed.is_empty() {
             return Ok(BTreeSet::new());
         }
@@ -194,7 +204,8 @@ impl Base {
             let is_changed = |path: &String| self.changed.contains(path);
             is_changed(&model.path)
                 || model.host.as_ref().is_some_and(is_changed)
-                || (side_files_changed && disk.files_named_by(&model.path, &config.reading.limits).iter().any(is_changed))
+                || (side_files_changed
+                    && disk.files_named_by(&model.path, &config.reading.limits).iter().any(is_changed))
         };
         let changed: Vec<&ModelReport> = models.par_iter().filter(has_changed).collect();
         let paths = changed.iter().flat_map(|model| [&model.path].into_iter().chain(&model.host));

@@ -149,7 +149,8 @@ impl PolicyDiff<'_> {
             }
             // A list of tables, such as the rooms, is too long to print.
             let is_long = old_tree.list(key).iter().chain(new_tree.list(key)).any(Node::is_table);
-            let message = if is_long { format!("the [[{key}]] tables change") } else { format!("{key}: {old} → {new}") };
+            let message =
+                if is_long { format!("the [[{key}]] tables change") } else { format!("{key}: {old} → {new}") };
             self.loosened(ChangeKind::Config, new_tree.get(key), message);
         }
     }

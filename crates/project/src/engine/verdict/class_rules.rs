@@ -43,7 +43,8 @@ pub(super) fn in_scope<'a>(config: &'a Config, inventory: &Inventory, scope: &Sc
         }
     }
     // A model that was deleted is not selected, and its class has still changed.
-    let changed_classes: BTreeSet<usize> = scope.changed_files().filter_map(|path| config.classify(path).class).collect();
+    let changed_classes: BTreeSet<usize> =
+        scope.changed_files().filter_map(|path| config.classify(path).class).collect();
 
     let mut touched = Vec::new();
     for mut check in checks.into_values() {

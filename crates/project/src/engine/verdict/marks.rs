@@ -14,7 +14,9 @@ pub(super) fn to_report(marks: &[Mark]) -> Marks {
                 result.triangles.extend(triangles.iter().map(|triangle| triangle.map(corner)));
             }
             Mark::Span(from, to) => result.segments.push([corner(*from), corner(*to)]),
-            Mark::Edges(edges) => result.segments.extend(edges.iter().map(|edge| edge.map(corner))),
+            Mark::Edges(edges) | Mark::Expected(edges) => {
+                result.segments.extend(edges.iter().map(|edge| edge.map(corner)))
+            }
             // These lie in a texture, and have no place in the world.
             Mark::Texels { .. } => {}
         }

@@ -36,5 +36,13 @@ pub(crate) fn report(project: &Project, disk: &Disk, findings: Vec<Finding>, mod
              go unnoticed."
         ));
     }
-    Report { version: Report::VERSION, summary: Summary::of(&models), findings, models, since: None, shard: None, context }
+    Report {
+        version: Report::VERSION,
+        summary: Summary::of(&models),
+        findings,
+        models,
+        since: None,
+        shard: None,
+        context,
+    }
 }

@@ -43,7 +43,11 @@ pub(crate) fn judge_model(
 }
 
 /// What the config makes of each of a model's raw findings, in their order. `None` for one whose rule is off.
-pub(crate) fn judge_raw_findings(policy: &FindingPolicy, entry: &Entry, raw: &[stages::Finding]) -> Vec<Option<Finding>> {
+pub(crate) fn judge_raw_findings(
+    policy: &FindingPolicy,
+    entry: &Entry,
+    raw: &[stages::Finding],
+) -> Vec<Option<Finding>> {
     let class = policy.config.class(&entry.classification);
     let verdicts: Vec<_> = raw.iter().map(|raw| policy.apply(raw, Owner::Model(&entry.path), class, None)).collect();
     let mut findings: Vec<Finding> = verdicts.iter().flatten().cloned().collect();

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use game::{Level, Placing, Slot, Square};
 use stages::budget::Limit;
+use stages::measures;
 use stages::room::{BLOCKED, BUDGET, NOT_BLOCKED, NOT_RUN};
 use stages::units::{metres, number};
-use stages::{Worse, measures};
 
 use super::policy::{FindingPolicy, Owner};
 use crate::config::values::any_matches;
@@ -50,7 +50,12 @@ fn may_place(config: &Config, room: &RoomSpec, path: &str, host: Option<&String>
 }
 
 impl RoomCheck<'_> {
-    pub(super) fn judge(&self, policy: &FindingPolicy, inventory: &Inventory, facts: &BTreeMap<usize, Facts>) -> Vec<Finding> {
+    pub(super) fn judge(
+        &self,
+        policy: &FindingPolicy,
+        inventory: &Inventory,
+        facts: &BTreeMap<usize, Facts>,
+    ) -> Vec<Finding> {
         let room = self.room;
         let mut facts_by_path = BTreeMap::new();
         for index in &self.members {
@@ -181,10 +186,10 @@ impl RoomJudge<'_> {
                 break;
             }
         }
-        let mut finding = stages::Finding::new(&BUDGET, message).in_unit(unit).measuring(total, breach.limit);
-        finding.is_advice = breach.key == "warn";
-        finding.worse = if is_too_low { Worse::Less } else { Worse::More };
-        Some(finding.about(format!("{} {name}", self.room.name)).set_by(&format!("budget.{name}.{}", breach.key)))
+        let finding = breach.apply_to(stages::Finding::new(&BUDGET, message).in_unit(unit), total);
+        Some(
+            finding.about(format!("{} {name}", self.room.name)).set_by(&format!("budget.{name}.{}", breach.line.key())),
+        )
     }
 }
 

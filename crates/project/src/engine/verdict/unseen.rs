@@ -67,8 +67,12 @@ fn would_be_taken(config: &Config, path: &str) -> bool {
 /// `subject` starts the message, as in "a.fbx was".
 fn unread_finding(path: &str, subject: &str) -> stages::Finding {
     match Format::of(path).map(Format::key) {
-        Some(key) => stages::Finding::new(&ingest::UNCHECKED, format!("{subject} not checked: `formats` lacks \"{key}\""))
-            .helping(format!("To check such files, add \"{key}\" to `formats`. To leave them out, list them in `exclude`.")),
+        Some(key) => {
+            stages::Finding::new(&ingest::UNCHECKED, format!("{subject} not checked: `formats` lacks \"{key}\""))
+                .helping(format!(
+                    "To check such files, add \"{key}\" to `formats`. To leave them out, list them in `exclude`."
+                ))
+        }
         None => stages::Finding::new(&ingest::UNCHECKED, format!("{subject} not checked: that format cannot be read"))
             .helping("Export it as .glb. To leave such files out, list them in `exclude`."),
     }
@@ -80,7 +84,8 @@ fn fold_unread(mut group: Vec<Finding>) -> Finding {
     if paths.len() > 1 {
         let format = extension(&paths[0]);
         let subject = format!("{}, such as {}, were", counted(paths.len(), &format!(".{format} file")), paths[0]);
-        let raw = unread_finding(&paths[0], &subject).about(format!("{format} {:?} {}", folded.severity, folded.waived));
+        let raw =
+            unread_finding(&paths[0], &subject).about(format!("{format} {:?} {}", folded.severity, folded.waived));
         folded.fingerprint = fingerprint("", &raw);
         folded.message = raw.message;
         folded.count = paths.len();
@@ -90,7 +95,12 @@ fn fold_unread(mut group: Vec<Finding>) -> Finding {
 }
 
 /// Folders behind links, outputs that were never built, and what git did not check out.
-pub(super) fn absent_files(project: &Project, policy: &FindingPolicy, inventory: &Inventory, scope: &Scope) -> Vec<Finding> {
+pub(super) fn absent_files(
+    project: &Project,
+    policy: &FindingPolicy,
+    inventory: &Inventory,
+    scope: &Scope,
+) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut add = |rule, path: &String, what: &str| {
         if scope.covers(path) {
@@ -179,7 +189,10 @@ pub(super) fn unlocked_hosts(
         }
     }
     let class = strictest_class?;
-    let message = format!("the lock has no record of the host of {}, so a changed host would go unseen", one_or_count(&layers, "layer"));
+    let message = format!(
+        "the lock has no record of the host of {}, so a changed host would go unseen",
+        one_or_count(&layers, "layer")
+    );
     let raw = stages::Finding { count: layers.len(), ..stages::Finding::new(&stain::NOT_LOCKED, message) };
     policy.apply(&raw, Owner::Project(&layers), Some(class), Some(class.tree.blame_key("stain").place()))
 }

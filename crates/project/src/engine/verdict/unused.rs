@@ -106,7 +106,8 @@ fn unused_expectations<'a>(config: &'a Config, inventory: &Inventory, absent: &[
         }
         let class = &config.classes[owner];
         // 8 is more likely a slip for 80 than for 30.
-        let nearest = values.get(&expected.saturating_mul(10)).or(values.iter().min_by_key(|value| value.abs_diff(expected)));
+        let nearest =
+            values.get(&expected.saturating_mul(10)).or(values.iter().min_by_key(|value| value.abs_diff(expected)));
         let message = format!(
             "no model of class {} has the value {name}, so `clearance.expect.{name}` applies to nothing; the nearest \
              value is {}",
