@@ -16,5 +16,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (to_document, to_buffer) = changes.split_at(changes.len().min(usize::from(edits % 4) * 4));
     scramble::buffer(&mut draft, to_buffer);
     scramble::document(&mut draft, to_document);
-    pipeline_gate_fuzz::read(draft.glb());
+    pipeline_gate_fuzz::read("model.glb", draft.glb());
 });

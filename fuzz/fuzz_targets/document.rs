@@ -13,5 +13,5 @@ static BASE: LazyLock<Draft> = LazyLock::new(scramble::extended);
 libfuzzer_sys::fuzz_target!(|changes: &[u8]| {
     let mut draft = BASE.clone();
     scramble::document(&mut draft, changes);
-    pipeline_gate_fuzz::read(draft.glb());
+    pipeline_gate_fuzz::read("model.glb", draft.glb());
 });

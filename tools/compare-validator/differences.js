@@ -7,7 +7,7 @@ const STRICTER = [
   {
     codes: ["IMAGE_DATA_INVALID", "IMAGE_UNEXPECTED_EOS"],
     after: /^\/(images|bufferViews)\/|of view|flipped/,
-    reason: "a picture is damaged where the validator does not look",
+    reason: "a texture is damaged where the validator does not look",
   },
   { codes: ["NODE_MATRIX_NON_TRS"], after: /\/matrix\/|flipped/, reason: "a matrix shears, and the validator misses it" },
   {

@@ -65,8 +65,8 @@ impl Json for Value {
 
 /// Reads the given keys of an object as one of the `gltf` crate's types. Invalid values take their defaults.
 pub(crate) fn typed<T: for<'de> Deserialize<'de>>(object: &Value, keys: &[&str]) -> Option<T> {
-    let valid = object.as_object()?.iter().filter(|(key, _)| keys.contains(&key.as_str()));
-    let valid = valid.filter(|(key, _)| object.damaged(&[key]).is_none()).map(|(key, value)| (key.as_str(), value));
+    let entries = object.as_object()?.iter().map(|(key, value)| (key.as_str(), value));
+    let valid = entries.filter(|(key, _)| keys.contains(key) && object.damaged(&[key]).is_none());
     T::deserialize(serde::de::value::MapDeserializer::<_, serde_json::Error>::new(valid)).ok()
 }
 

@@ -1,4 +1,5 @@
-//! Typed arrays in any layout. The `gltf` crate's own reader misreads quantized data, so this one stands in.
+//! Typed arrays in any layout. The `gltf` crate's reader ignores `normalized` and takes positions to be floats, so it
+//! cannot read quantized data.
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -160,18 +161,17 @@ impl Accessor {
         Ok(Some(accessor))
     }
 
+    /// Its data with the sparse values written in. `None` if those cannot be read.
     fn overlay(&mut self, sparse: &Value, views: &[Option<View>]) -> Option<Data> {
         let count = sparse.whole("count").filter(|&count| count <= self.count)?;
-        let part = |json: &Value, layout| {
-            let view = views[json.whole("bufferView")?].as_ref().filter(|_| json.damaged(&["byteOffset"]).is_none())?;
-            match stored(json, view, layout, count, None) {
-                Data::Stored { bytes, .. } => Some(bytes),
-                _ => None,
-            }
-        };
         let component = component_of(&sparse["indices"])?;
-        let indices = part(&sparse["indices"], Layout { shape: Type::Scalar, component, normalized: false })?;
-        let values = part(&sparse["values"], self.layout)?;
+        let indices = sparse_bytes(
+            &sparse["indices"],
+            views,
+            Layout { shape: Type::Scalar, component, normalized: false },
+            count,
+        )?;
+        let values = sparse_bytes(&sparse["values"], views, self.layout, count)?;
         self.sparse_indices = (0..count).map(|n| number(&indices, n * component.size(), component) as u32).collect();
 
         let (stride, length) = (self.layout.packed_stride(), self.layout.length());
@@ -247,15 +247,24 @@ impl Accessor {
     pub(crate) fn each_vector(&self, elements: impl Iterator<Item = usize>, mut visit: impl FnMut(usize, DVec4)) {
         match (self.floats(), self.layout.shape) {
             (Some((bytes, stride)), Type::Vec3) => {
-                elements.for_each(|n| visit(n, DVec3::from(floats(&bytes[n * stride..]).map(f64::from)).extend(0.0)))
+                for element in elements {
+                    visit(element, DVec3::from(floats(&bytes[element * stride..]).map(f64::from)).extend(0.0));
+                }
             }
             (Some((bytes, stride)), Type::Vec4) => {
-                elements.for_each(|n| visit(n, floats(&bytes[n * stride..]).map(f64::from).into()))
+                for element in elements {
+                    visit(element, floats(&bytes[element * stride..]).map(f64::from).into());
+                }
             }
-            _ => elements.for_each(|n| visit(n, self.vector(n))),
+            _ => {
+                for element in elements {
+                    visit(element, self.vector(element));
+                }
+            }
         }
     }
 
+    /// Its bytes and their stride, if it holds floats.
     fn floats(&self) -> Option<(&[u8], usize)> {
         let Data::Stored { bytes, stride } = &self.data else { return None };
         (self.layout.component == ComponentType::F32).then_some((bytes, *stride))
@@ -267,6 +276,7 @@ impl Accessor {
         const EXPONENT: u32 = 0x7f80_0000;
         self.floats().is_some_and(|(bytes, stride)| {
             let is_finite = |word: &[u8; 4]| u32::from_le_bytes(*word) & EXPONENT != EXPONENT;
+            // `fold` never stops early, which lets the compiler vectorise it.
             stride == self.layout.length() && bytes.as_chunks().0.iter().fold(true, |all, word| all & is_finite(word))
         })
     }
@@ -320,6 +330,17 @@ impl Accessor {
             }
         }
         1.0 / steps_without(2)
+    }
+}
+
+/// The `indices` or the `values` of a sparse accessor.
+fn sparse_bytes(json: &Value, views: &[Option<View>], layout: Layout, count: usize) -> Option<Bytes> {
+    if json.damaged(&["byteOffset"]).is_some() {
+        return None;
+    }
+    match stored(json, views[json.whole("bufferView")?].as_ref()?, layout, count, None) {
+        Data::Stored { bytes, .. } => Some(bytes),
+        _ => None,
     }
 }
 

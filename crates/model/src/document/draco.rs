@@ -163,14 +163,27 @@ fn grid_step(accessor: &Accessor, stream: &[u8]) -> f64 {
         (0..accessor.count).step_by(accessor.count.div_ceil(16)).map(|n| accessor.vector(n).truncate()).collect();
     let bounds = Bounds::of(samples.iter().copied());
     let slack = 1e-6 * (bounds.min.abs().max(bounds.max.abs()).max_element() + bounds.size().max_element());
-    let step_if_grid = |record: &[u8]| {
-        let float = |n: usize| f64::from(f32::from_le_bytes([0, 1, 2, 3].map(|byte| record[n * 4 + byte])));
-        let (origin, range) = (DVec3::new(float(0), float(1), float(2)), float(3));
-        let grid = Bounds { min: origin, max: origin + range }.grown(slack);
-        let step = range / f64::from((1_u32 << record[16]) - 1);
-        let on_grid = |point: &DVec3| (origin + ((point - origin) / step).round() * step).abs_diff_eq(*point, slack);
-        let is_plausible = step < bounds.size().max_element() && grid.contains(bounds.min) && grid.contains(bounds.max);
-        (is_plausible && samples.iter().all(on_grid)).then_some(step)
-    };
-    stream.windows(17).filter(|record| (4..=30).contains(&record[16])).filter_map(step_if_grid).fold(0.0, f64::max)
+    let mut coarsest = 0.0_f64;
+    for record in stream.array_windows::<17>() {
+        if let Some(step) = step_of_record(record, &samples, bounds, slack) {
+            coarsest = coarsest.max(step);
+        }
+    }
+    coarsest
+}
+
+/// `None` unless the bytes describe a grid that holds every sample.
+fn step_of_record(record: &[u8; 17], samples: &[DVec3], bounds: Bounds, slack: f64) -> Option<f64> {
+    let bits = record[16];
+    if !(4..=30).contains(&bits) {
+        return None;
+    }
+    let float = |n: usize| f64::from(f32::from_le_bytes(record.as_chunks().0[n]));
+    let origin = DVec3::new(float(0), float(1), float(2));
+    let range = float(3);
+    let grid = Bounds { min: origin, max: origin + range }.grown(slack);
+    let step = range / f64::from((1_u32 << bits) - 1);
+    let is_plausible = step < bounds.size().max_element() && grid.contains(bounds.min) && grid.contains(bounds.max);
+    let is_on_grid = |point: &DVec3| (origin + ((point - origin) / step).round() * step).abs_diff_eq(*point, slack);
+    (is_plausible && samples.iter().all(is_on_grid)).then_some(step)
 }

@@ -10,20 +10,24 @@ use super::builder::{Builder, Usage};
 use super::nodes::Nodes;
 use super::skins::{Skin, Skins};
 use super::space::Space;
-use crate::limits::{Limits, within};
+use crate::limits::{Allowance, Limits, within};
 use crate::problem::{Fault, Problem};
 
 /// Of UVs and of colours. No engine takes more.
 pub(super) const MOST_SETS: usize = 8;
 
-/// The limits that placing would apply, tested before any triangle is made.
+/// Tests the limits before any triangle is made.
 pub(super) fn check_counts(scene: &ufbx::Scene, limits: &Limits) -> Result<(), Problem> {
     let mut triangles = 0_u64;
     let mut placed = 0;
+    // The lists of a mesh are walked for each of its instances.
+    let mut walked = Allowance::new(limits);
     for node in &scene.nodes {
         if let Some(mesh) = &node.mesh {
             triangles = triangles.saturating_add(mesh.num_triangles as u64);
             placed += u64::from(mesh.num_triangles > 0);
+            walked.spend(mesh.num_indices, 4)?;
+            walked.spend(node.materials.len(), 64)?;
         }
     }
     within(triangles, limits.triangles, "triangles", "triangles after instancing")?;

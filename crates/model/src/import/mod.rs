@@ -15,6 +15,8 @@ mod skins;
 mod space;
 mod textures;
 
+use std::collections::BTreeSet;
+
 use self::builder::Builder;
 use self::materials::SourceMaterial;
 pub(crate) use self::pack::pack;
@@ -107,16 +109,16 @@ pub(crate) fn paths_in_fbx(file: &File, limits: &Limits) -> Vec<String> {
 /// Every path at which an OBJ's material libraries, and their textures, are looked for.
 pub(crate) fn paths_in_obj(file: &File, resolver: &dyn Resolver) -> Vec<String> {
     let Ok(text) = parse::text_of(file) else { return Vec::new() };
-    let mut paths = Vec::new();
+    let mut libraries = BTreeSet::new();
     for written in obj::Outline::of(&text).libraries {
-        for path in search_paths(written, &file.path, &file.path) {
-            if !paths.contains(&path)
-                && let Ok(library) = resolver.open(&path)
-            {
-                paths.extend(mtl::texture_paths(&library, &file.path));
-            }
-            paths.push(path);
+        libraries.extend(search_paths(written, &file.path, &file.path));
+    }
+    let mut paths = Vec::new();
+    for path in libraries {
+        if let Ok(library) = resolver.open(&path) {
+            paths.extend(mtl::texture_paths(&library, &file.path));
         }
+        paths.push(path);
     }
     paths
 }

@@ -1,6 +1,6 @@
 //! An OBJ's material libraries. `ufbx` takes only one, and misreads a texture with both options and spaces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use geometry::{DVec2, DVec3};
 
@@ -18,7 +18,7 @@ pub(super) struct Library {
 
 pub(super) fn read_libraries(written_paths: &[&str], import: &mut Import) -> Result<Library, Problem> {
     let mut library = Library::default();
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     for written in written_paths {
         if let Some(file) = import.find(written, import.files.model_path)?
             && seen.insert(file.path.clone())

@@ -189,6 +189,12 @@ impl Model {
     ) -> Result<Self, Problem> {
         let json = &document.json;
         let Graph { mut nodes, order, stand_ins } = Graph::read(json, tree, limits)?;
+        if format == FileFormat::Fbx {
+            // A joint with no name is one that the conversion added, to carry the scale of the bone above it.
+            for node in &mut nodes {
+                node.is_joint &= !node.name.is_empty();
+            }
+        }
         let in_scene: Vec<usize> = order.iter().copied().filter(|&node| nodes[node].in_scene).collect();
         roles::assign(&mut nodes, &in_scene, json, names);
         levels::assign(&mut nodes, &in_scene, &stand_ins, names);

@@ -3,6 +3,7 @@
 use std::fmt::Arguments;
 
 use gltf::json::accessor::{ComponentType, Type};
+use gltf::json::buffer::ELEMENT_ARRAY_BUFFER;
 use serde_json::Value;
 
 use super::Checker;
@@ -51,14 +52,16 @@ impl Checker<'_> {
             if stride > length {
                 breach!(self.log, BUFFER_VIEW_TOO_BIG_BYTE_STRIDE, "{at}", "the stride is {stride}, in {length} bytes");
             }
-            if view.whole("target") == Some(34963) {
+            if view.whole("target") == Some(ELEMENT_ARRAY_BUFFER as usize) {
                 breach!(self.log, BUFFER_VIEW_INVALID_BYTE_STRIDE, "{at}", "a view of indices may not have a stride");
             }
         }
-        let room = view.whole("buffer").and_then(|buffer| self.root["buffers"][buffer].whole("byteLength"));
+        let buffer_length = view.whole("buffer").and_then(|buffer| self.root["buffers"][buffer].whole("byteLength"));
         let end = view.whole("byteOffset").unwrap_or(0).saturating_add(length);
-        if let Some(room) = room.filter(|&room| end > room) {
-            breach!(self.log, BUFFER_VIEW_TOO_LONG, "/bufferViews/{index}", "it ends at byte {end} of {room}");
+        if let Some(available) = buffer_length
+            && end > available
+        {
+            breach!(self.log, BUFFER_VIEW_TOO_LONG, "/bufferViews/{index}", "it ends at byte {end} of {available}");
         }
     }
 
@@ -77,7 +80,9 @@ impl Checker<'_> {
             breach!(self.log, ACCESSOR_MATRIX_ALIGNMENT, "{at}/byteOffset", "matrices must start on a multiple of 4");
         }
         let stride = accessor.whole("bufferView").and_then(|view| self.root["bufferViews"][view].whole("byteStride"));
-        if let Some(stride) = stride.filter(|&stride| stride < layout.length()) {
+        if let Some(stride) = stride
+            && stride < layout.length()
+        {
             breach!(
                 self.log,
                 ACCESSOR_SMALL_BYTESTRIDE,
@@ -105,14 +110,14 @@ impl Checker<'_> {
                 "it starts at byte {start}, not a multiple of {size}"
             );
         }
-        let (Some(count), Some(room)) = (count, view.whole("byteLength")) else { return };
+        let (Some(count), Some(available)) = (count, view.whole("byteLength")) else { return };
         let length = stride.unwrap_or(layout.packed_stride()).saturating_mul(count - 1).saturating_add(layout.length());
-        if offset.saturating_add(length) > room {
+        if offset.saturating_add(length) > available {
             breach!(
                 self.log,
                 ACCESSOR_TOO_LONG,
                 "{at}",
-                "it needs {length} bytes from byte {offset} of a view of {room}"
+                "it needs {length} bytes from byte {offset} of a view of {available}"
             );
         }
     }
@@ -121,7 +126,9 @@ impl Checker<'_> {
         let Some(sparse) = accessor.get("sparse") else { return };
         let at = format_args!("/accessors/{index}/sparse");
         let count = sparse.whole("count");
-        if let Some((count, all)) = count.zip(accessor.whole("count")).filter(|(count, all)| count > all) {
+        if let (Some(count), Some(all)) = (count, accessor.whole("count"))
+            && count > all
+        {
             breach!(
                 self.log,
                 ACCESSOR_SPARSE_COUNT_OUT_OF_RANGE,

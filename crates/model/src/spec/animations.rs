@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Checker;
 use super::meshes::target_count;
+use super::owners::node_label;
 use super::usage::Purpose;
 use super::values::UNIT_QUATERNION_SLACK;
 use crate::document::accessor::Layout;
@@ -38,6 +39,16 @@ fn is_cubic(sampler: &Value) -> bool {
     sampler.text("interpolation") == Some("CUBICSPLINE")
 }
 
+fn can_hold(layout: Layout, path: &str) -> bool {
+    let is_float = layout.component == ComponentType::F32 && !layout.normalized;
+    let is_fraction = layout.unit() > 1.0;
+    match path {
+        "rotation" => layout.shape == Type::Vec4 && (is_float || is_fraction),
+        "weights" => layout.shape == Type::Scalar && (is_float || is_fraction),
+        _ => layout.shape == Type::Vec3 && is_float,
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn animations(&mut self) {
         for (a, animation) in self.root.list("animations").iter().enumerate() {
@@ -52,27 +63,42 @@ impl Checker<'_> {
             }
             let mut targets = BTreeSet::new();
             for (c, channel) in animation.list("channels").iter().enumerate() {
-                let at = format_args!("/animations/{a}/channels/{c}");
-                let sampler = channel.whole("sampler").and_then(|index| animation.list("samplers").get(index));
-                if let (None, Some(index)) = (sampler, channel.whole("sampler")) {
-                    breach!(self.log, UNRESOLVED_REFERENCE, "{at}/sampler", "the clip has no sampler {index}");
-                }
-                let (node, Some(path)) = (channel["target"].whole("node"), channel["target"].text("path")) else {
-                    continue;
-                };
-                if let Some(node) = node.filter(|&node| !targets.insert((node, path))) {
+                self.channel(animation, channel, &mut targets, format_args!("/animations/{a}/channels/{c}"));
+            }
+        }
+    }
+
+    /// `targets` holds the node and path of each earlier channel of the clip.
+    fn channel<'j>(
+        &mut self,
+        clip: &Value,
+        channel: &'j Value,
+        targets: &mut BTreeSet<(usize, &'j str)>,
+        at: Arguments,
+    ) {
+        let sampler = channel.whole("sampler").and_then(|index| clip.list("samplers").get(index));
+        if let (None, Some(index)) = (sampler, channel.whole("sampler")) {
+            breach!(self.log, UNRESOLVED_REFERENCE, "{at}/sampler", "the clip has no sampler {index}");
+        }
+        let Some(path) = channel["target"].text("path") else { return };
+        let values_each = match channel["target"].whole("node") {
+            Some(node) => {
+                if !targets.insert((node, path)) {
+                    let node = node_label(self.root, node);
                     breach!(
                         self.log,
                         ANIMATION_DUPLICATE_TARGETS,
                         "{at}/target",
-                        "the {path} of node {node} has a channel already"
+                        "the {path} of {node} has a channel already"
                     );
                 }
-                let values_each = node.map_or((path != "weights").then_some(1), |node| self.target(node, path, at));
-                if let Some(sampler) = sampler {
-                    self.key_values(sampler, path, values_each, format_args!("{at}/sampler"));
-                }
+                self.target(node, path, at)
             }
+            None if path == "weights" => None,
+            None => Some(1),
+        };
+        if let Some(sampler) = sampler {
+            self.key_values(sampler, path, values_each, format_args!("{at}/sampler"));
         }
     }
 
@@ -99,7 +125,8 @@ impl Checker<'_> {
             );
         }
         let Some(times) = self.unwalked(index, &ACCESSOR_ANIMATION_INPUT_NEGATIVE) else { return };
-        for (key, time) in (0..times.count).map(|key| (key, times.raw(key, 0))) {
+        for key in 0..times.count {
+            let time = times.raw(key, 0);
             if time < 0.0 {
                 breach!(self.log, ACCESSOR_ANIMATION_INPUT_NEGATIVE, "{at}", "key {key} is at {} s", time as f32);
             } else if key > 0 && time <= times.raw(key - 1, 0) {
@@ -113,7 +140,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Returns how many values each key needs.
+    /// Rerotations how many values each key needs.
     fn target(&mut self, index: usize, path: &str, at: Arguments) -> Option<usize> {
         let node = &self.root["nodes"][index];
         if path == "weights" {
@@ -123,27 +150,39 @@ impl Checker<'_> {
                     self.log,
                     ANIMATION_CHANNEL_TARGET_NODE_WEIGHTS_NO_MORPHS,
                     "{at}/target",
-                    "node {index} has no morph targets"
+                    "{} has no morph targets",
+                    node_label(self.root, index)
                 );
+                return None;
             }
-            return Some(targets).filter(|&targets| targets > 0);
+            return Some(targets);
         }
         if path != "pointer" && node.has("matrix") {
-            breach!(self.log, ANIMATION_CHANNEL_TARGET_NODE_MATRIX, "{at}/target", "node {index} has a matrix");
+            breach!(
+                self.log,
+                ANIMATION_CHANNEL_TARGET_NODE_MATRIX,
+                "{at}/target",
+                "{} has a matrix",
+                node_label(self.root, index)
+            );
         }
         if path != "pointer" && node.has("skin") {
             breach!(
                 self.log,
                 ANIMATION_CHANNEL_TARGET_NODE_SKIN,
                 "{at}/target",
-                "node {index} is placed by its joints"
+                "{} is placed by its joints",
+                node_label(self.root, index)
             );
         }
         Some(1)
     }
 
     fn key_values(&mut self, sampler: &Value, path: &str, values_each: Option<usize>, at: Arguments) {
-        let Some(index) = sampler.whole("output").filter(|_| path != "pointer") else { return };
+        let Some(index) = sampler.whole("output") else { return };
+        if path == "pointer" {
+            return;
+        }
         let per_key = if is_cubic(sampler) { 3 } else { 1 };
         if let (Some(keys), Some(each), Some(count)) =
             (self.count_of(sampler.whole("input")), values_each, self.count_of(Some(index)))
@@ -157,15 +196,7 @@ impl Checker<'_> {
                 "there are {count} values, not {needed}"
             );
         }
-        let fits = Layout::of(&self.root["accessors"][index]).is_some_and(|layout| {
-            let is_float = layout.component == ComponentType::F32 && !layout.normalized;
-            match path {
-                "rotation" => layout.shape == Type::Vec4 && (is_float || layout.unit() > 1.0),
-                "weights" => layout.shape == Type::Scalar && (is_float || layout.unit() > 1.0),
-                _ => layout.shape == Type::Vec3 && is_float,
-            }
-        });
-        if !fits {
+        if !Layout::of(&self.root["accessors"][index]).is_some_and(|layout| can_hold(layout, path)) {
             return breach!(
                 self.log,
                 ANIMATION_SAMPLER_OUTPUT_ACCESSOR_INVALID_FORMAT,
@@ -173,12 +204,15 @@ impl Checker<'_> {
                 "accessor {index} cannot hold {path}"
             );
         }
+        if path != "rotation" {
+            return;
+        }
         let code = &ACCESSOR_ANIMATION_SAMPLER_OUTPUT_NON_NORMALIZED_QUATERNION;
-        let Some(turns) = (path == "rotation").then(|| self.unwalked(index, code)).flatten() else { return };
+        let Some(rotations) = self.unwalked(index, code) else { return };
         // A spline's key is an in-tangent, a value and an out-tangent.
-        for element in (per_key / 2..turns.count).step_by(per_key) {
-            let length = turns.vector(element).length();
-            if (length - 1.0).abs() > turns.slack(UNIT_QUATERNION_SLACK) {
+        for element in (per_key / 2..rotations.count).step_by(per_key) {
+            let length = rotations.vector(element).length();
+            if (length - 1.0).abs() > rotations.slack(UNIT_QUATERNION_SLACK) {
                 breach!(self.log, code, "{at}", "rotation {element} has length {length:.4}");
             }
         }

@@ -23,14 +23,31 @@ codes! {
 
 pub(super) const SETS: [&str; 4] = ["TEXCOORD", "COLOR", "JOINTS", "WEIGHTS"];
 
-/// A standard attribute's kind and set.
-pub(super) fn semantic(name: &str) -> Option<(&str, usize)> {
-    if ["POSITION", "NORMAL", "TANGENT"].contains(&name) {
-        return Some((name, 0));
+/// The name of a standard attribute, such as `TEXCOORD_1`.
+pub(super) struct Semantic<'a> {
+    pub(super) kind: &'a str,
+    pub(super) set: usize,
+}
+
+impl<'a> Semantic<'a> {
+    pub(super) fn parse(name: &'a str) -> Option<Self> {
+        if ["POSITION", "NORMAL", "TANGENT"].contains(&name) {
+            return Some(Self { kind: name, set: 0 });
+        }
+        let (kind, set) = name.split_once('_')?;
+        let is_plain_number = set.bytes().all(|byte| byte.is_ascii_digit()) && (set == "0" || !set.starts_with('0'));
+        if !SETS.contains(&kind) || !is_plain_number {
+            return None;
+        }
+        Some(Self { kind, set: set.parse().ok()? })
     }
-    let (kind, set) = name.split_once('_').filter(|(kind, _)| SETS.contains(kind))?;
-    let is_plain = set.bytes().all(|byte| byte.is_ascii_digit()) && (set == "0" || !set.starts_with('0'));
-    Some((kind, set.parse().ok().filter(|_| is_plain)?))
+}
+
+/// What an attribute belongs to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
+    Primitive,
+    MorphTarget,
 }
 
 fn is_allowed(kind: &str, layout: Layout, is_morph: bool, is_quantized: bool) -> bool {
@@ -52,12 +69,15 @@ fn is_allowed(kind: &str, layout: Layout, is_morph: bool, is_quantized: bool) ->
 }
 
 impl Checker<'_> {
-    pub(super) fn attribute(&mut self, name: &str, accessor: Option<usize>, is_morph: bool, at: Arguments) {
-        let kind =
-            semantic(name).map(|(kind, _)| kind).filter(|kind| !(is_morph && matches!(*kind, "JOINTS" | "WEIGHTS")));
+    pub(super) fn attribute(&mut self, name: &str, accessor: Option<usize>, owner: Owner, at: Arguments) {
+        let is_morph = owner == Owner::MorphTarget;
+        let kind = match Semantic::parse(name) {
+            Some(Semantic { kind: "JOINTS" | "WEIGHTS", .. }) if is_morph => None,
+            semantic => semantic.map(|semantic| semantic.kind),
+        };
         // An extension may define attributes under its own name.
         let is_custom =
-            name.starts_with('_') || name.split_once(':').is_some_and(|(owner, _)| self.document.uses(owner));
+            name.starts_with('_') || name.split_once(':').is_some_and(|(extension, _)| self.document.uses(extension));
         if kind.is_none() && !is_custom {
             breach!(self.log, MESH_PRIMITIVE_INVALID_ATTRIBUTE, "{at}", "{name:?} is not an attribute's name");
         }

@@ -53,15 +53,14 @@ impl Checker<'_> {
     fn variants(&mut self) {
         for (m, mesh) in self.root.list("meshes").iter().enumerate() {
             for (p, primitive) in mesh.list("primitives").iter().enumerate() {
-                let (mappings, mut seen) = (primitive["extensions"][VARIANTS].list("mappings"), BTreeSet::new());
-                for variant in mappings.iter().flat_map(|one| one.indices("variants")).filter(|&n| !seen.insert(n)) {
-                    let at = format_args!("/meshes/{m}/primitives/{p}/extensions/{VARIANTS}/mappings");
-                    breach!(
-                        self.log,
-                        KHR_MATERIALS_VARIANTS_NON_UNIQUE_VARIANT,
-                        "{at}",
-                        "variant {variant} is mapped twice"
-                    );
+                let at = format_args!("/meshes/{m}/primitives/{p}/extensions/{VARIANTS}/mappings");
+                let mappings = primitive["extensions"][VARIANTS].list("mappings");
+                let mut seen = BTreeSet::new();
+                for variant in mappings.iter().flat_map(|mapping| mapping.indices("variants")) {
+                    if !seen.insert(variant) {
+                        let code = &KHR_MATERIALS_VARIANTS_NON_UNIQUE_VARIANT;
+                        breach!(self.log, code, "{at}", "variant {variant} is mapped twice");
+                    }
                 }
             }
         }
@@ -69,10 +68,13 @@ impl Checker<'_> {
 
     fn pointers(&mut self) {
         for (a, animation) in self.root.list("animations").iter().enumerate() {
-            let targets = animation.list("channels").iter().map(|channel| &channel["target"]).enumerate();
-            for (c, target) in targets.filter(|(_, target)| target.extension(POINTER).is_some()) {
+            for (c, channel) in animation.list("channels").iter().enumerate() {
+                let target = &channel["target"];
+                let Some(extension) = target.extension(POINTER) else { continue };
                 let at = format_args!("/animations/{a}/channels/{c}/target");
-                if let Some(text) = target["extensions"][POINTER].text("pointer").filter(|text| !is_pointer(text)) {
+                if let Some(text) = extension.text("pointer")
+                    && !is_pointer(text)
+                {
                     let at = format_args!("{at}/extensions/{POINTER}/pointer");
                     breach!(self.log, PATTERN_MISMATCH, "{at}", "{text:?} is not a JSON pointer");
                 }

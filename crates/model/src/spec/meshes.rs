@@ -3,10 +3,11 @@
 use std::fmt::Arguments;
 
 use gltf::json::accessor::{ComponentType, Type};
+use gltf::json::mesh::{LINE_LOOP, LINE_STRIP, LINES, TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES};
 use serde_json::Value;
 
 use super::Checker;
-use super::attributes::{SETS, semantic};
+use super::attributes::{Owner, SETS, Semantic};
 use super::usage::Purpose;
 use crate::document::accessor::Layout;
 use crate::extensions;
@@ -113,11 +114,9 @@ impl Checker<'_> {
     /// Returns the number of vertices.
     fn attributes(&mut self, attributes: &Value, at: Arguments) -> Option<usize> {
         let mut vertices = self.count_of(attributes.whole("POSITION"));
-        // For each kind of numbered attribute, how many there are and how many the highest number implies.
-        let mut sets = [(0, 0); SETS.len()];
         for (name, index) in attributes.entries() {
             let at = format_args!("{at}/attributes/{}", Escaped(name));
-            self.attribute(name, index.as_index(), false, at);
+            self.attribute(name, index.as_index(), Owner::Primitive, at);
             if let Some(count) = self.count_of(index.as_index())
                 && let expected = *vertices.get_or_insert(count)
                 && count != expected
@@ -129,30 +128,8 @@ impl Checker<'_> {
                     "{name} has {count} vertices, not {expected}"
                 );
             }
-            if let Some((kind, set)) = semantic(name)
-                && let Some(slot) = SETS.iter().position(|numbered| *numbered == kind)
-            {
-                sets[slot] = (sets[slot].0 + 1, sets[slot].1.max(set.saturating_add(1)));
-            }
         }
-        for (kind, _) in SETS.iter().zip(sets).filter(|(_, (found, implied))| found != implied) {
-            breach!(
-                self.log,
-                MESH_PRIMITIVE_INDEXED_SEMANTIC_CONTINUITY,
-                "{at}/attributes",
-                "the {kind} sets have a gap"
-            );
-        }
-        if let [_, _, (joints, _), (weights, _)] = sets
-            && joints != weights
-        {
-            breach!(
-                self.log,
-                MESH_PRIMITIVE_JOINTS_WEIGHTS_MISMATCH,
-                "{at}/attributes",
-                "{joints} sets of joints, and {weights} of weights"
-            );
-        }
+        self.numbered_sets(attributes, at);
         if !attributes.has("POSITION") {
             breach!(self.log, MESH_PRIMITIVE_NO_POSITION, "{at}/attributes", "there is no POSITION");
         }
@@ -162,16 +139,31 @@ impl Checker<'_> {
         vertices
     }
 
+    fn numbered_sets(&mut self, attributes: &Value, at: Arguments) {
+        let sets_of = |kind: &str| -> Vec<usize> {
+            let semantics = attributes.entries().filter_map(|(name, _)| Semantic::parse(name));
+            semantics.filter(|semantic| semantic.kind == kind).map(|semantic| semantic.set).collect()
+        };
+        for kind in SETS {
+            let sets = sets_of(kind);
+            if sets.iter().any(|&set| set >= sets.len()) {
+                let code = &MESH_PRIMITIVE_INDEXED_SEMANTIC_CONTINUITY;
+                breach!(self.log, code, "{at}/attributes", "the {kind} sets have a gap");
+            }
+        }
+        let joints = sets_of("JOINTS").len();
+        let weights = sets_of("WEIGHTS").len();
+        if joints != weights {
+            let code = &MESH_PRIMITIVE_JOINTS_WEIGHTS_MISMATCH;
+            breach!(self.log, code, "{at}/attributes", "{joints} sets of joints, and {weights} of weights");
+        }
+    }
+
     fn indices(&mut self, primitive: &Value, vertices: Option<usize>, at: Arguments) {
         let corners = if primitive.has("indices") { self.count_of(primitive.whole("indices")) } else { vertices };
-        let fits = |count: usize| match primitive.whole("mode").unwrap_or(4) {
-            1 => count.is_multiple_of(2),
-            2 | 3 => count >= 2,
-            4 => count.is_multiple_of(3),
-            5 | 6 => count >= 3,
-            _ => true,
-        };
-        if let Some(count) = corners.filter(|&count| !fits(count)) {
+        if let Some(count) = corners
+            && !fits_mode(count, primitive.whole("mode").map_or(TRIANGLES, |mode| mode as u32))
+        {
             breach!(
                 self.log,
                 MESH_PRIMITIVE_INCOMPATIBLE_MODE,
@@ -182,26 +174,17 @@ impl Checker<'_> {
         let Some(index) = primitive.whole("indices") else { return };
         let at = format_args!("{at}/indices");
         self.use_accessor(index, Purpose::Indices, at);
-        let restart = match Layout::of(&self.root["accessors"][index]) {
-            Some(Layout { shape: Type::Scalar, component: ComponentType::U8, normalized: false }) => 255.0,
-            Some(Layout { shape: Type::Scalar, component: ComponentType::U16, normalized: false }) => 65535.0,
-            Some(Layout { shape: Type::Scalar, component: ComponentType::U32, normalized: false }) => {
-                f64::from(u32::MAX)
-            }
-            _ => {
-                return breach!(
-                    self.log,
-                    MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT,
-                    "{at}",
-                    "accessor {index} cannot hold indices"
-                );
-            }
+        let Some(restart) = Layout::of(&self.root["accessors"][index]).and_then(restart_index) else {
+            let code = &MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT;
+            return breach!(self.log, code, "{at}", "accessor {index} cannot hold indices");
         };
         let Some(greatest) = self.values.greatest[index] else { return };
         let is_decoded = self.document.accessor(Some(index)).is_some_and(|indices| indices.rounding.is_some());
-        let decoded_vertices =
-            || self.document.accessor(primitive["attributes"].whole("POSITION")).map(|all| all.count);
-        if let Some(vertices) = decoded_vertices().or(vertices).filter(|&vertices| greatest >= vertices as f64) {
+        // Draco may give more vertices than the accessor declares.
+        let decoded_vertices = self.document.accessor(primitive["attributes"].whole("POSITION")).map(|all| all.count);
+        if let Some(vertices) = decoded_vertices.or(vertices)
+            && greatest >= vertices as f64
+        {
             breach!(self.log, ACCESSOR_INDEX_OOB, "{at}", "it names vertex {greatest} of {vertices}");
         }
         if greatest == restart && !is_decoded {
@@ -213,7 +196,7 @@ impl Checker<'_> {
         for (t, target) in primitive.list("targets").iter().enumerate() {
             for (name, index) in target.entries() {
                 let at = format_args!("{at}/targets/{t}/{}", Escaped(name));
-                self.attribute(name, index.as_index(), true, at);
+                self.attribute(name, index.as_index(), Owner::MorphTarget, at);
                 let Some(base) = primitive["attributes"].get(name) else {
                     breach!(
                         self.log,
@@ -238,7 +221,8 @@ impl Checker<'_> {
     }
 
     fn material_needs(&mut self, needs: &Needs, attributes: &Value, at: Arguments) {
-        if let Some((set, slot)) = needs.uv_set.as_ref().filter(|(set, _)| !attributes.has(&format!("TEXCOORD_{set}")))
+        if let Some((set, slot)) = &needs.uv_set
+            && !attributes.has(&format!("TEXCOORD_{set}"))
         {
             breach!(
                 self.log,
@@ -258,6 +242,30 @@ impl Checker<'_> {
     }
 }
 
+fn fits_mode(corners: usize, mode: u32) -> bool {
+    match mode {
+        LINES => corners.is_multiple_of(2),
+        LINE_LOOP | LINE_STRIP => corners >= 2,
+        TRIANGLES => corners.is_multiple_of(3),
+        TRIANGLE_STRIP | TRIANGLE_FAN => corners >= 3,
+        _ => true,
+    }
+}
+
+/// The largest index of a type, which GPUs read as a restart. `None` if indices may not have that type.
+fn restart_index(layout: Layout) -> Option<f64> {
+    if layout.shape != Type::Scalar || layout.normalized {
+        return None;
+    }
+    match layout.component {
+        ComponentType::U8 => Some(u8::MAX.into()),
+        ComponentType::U16 => Some(u16::MAX.into()),
+        ComponentType::U32 => Some(u32::MAX.into()),
+        _ => None,
+    }
+}
+
+/// A step of a JSON pointer, escaped only if a message needs it.
 struct Escaped<'a>(&'a str);
 
 impl std::fmt::Display for Escaped<'_> {

@@ -28,30 +28,38 @@ codes! {
 
 /// Comes before the schema, which would bury a glTF 1.0 file's one real fault under dozens.
 pub(crate) fn check_version(root: &Value, log: &mut Log) -> Result<(), Problem> {
-    let mut version = |key: &str| {
-        let text = root["asset"].text(key)?;
-        let number = |digits: &str| digits.parse::<u64>().ok().filter(|_| !digits.starts_with('+'));
-        let version = text.split_once('.').and_then(|(major, minor)| number(major).zip(number(minor)));
-        if version.is_none() {
-            breach!(log, PATTERN_MISMATCH, "/asset/{key}", "{text:?} is not a version such as \"2.0\"");
-        }
-        version
-    };
-    let (version, least) = (version("version"), version("minVersion"));
+    let version = read_version(root, "version", log);
+    let least = read_version(root, "minVersion", log);
     if version.is_some() && least > version {
         breach!(log, ASSET_MIN_VERSION_GREATER_THAN_VERSION, "/asset/minVersion", "minVersion is above version");
     }
+    // glTF 1.0 need not state its version, and keeps its objects by name.
     let has_named_lists = root["meshes"].is_object() && root["accessors"].is_object();
-    match version.or(has_named_lists.then_some((1, 0))) {
+    match version {
+        None if has_named_lists => return Err(unknown_major(1, 0, log)),
         None | Some((2, 0)) => {}
         Some((2, minor)) => breach!(log, UNKNOWN_ASSET_MINOR_VERSION, "/asset/version", "it is glTF 2.{minor}"),
-        Some((major, minor)) => {
-            breach!(log, UNKNOWN_ASSET_MAJOR_VERSION, "/asset/version", "it is glTF {major}.{minor}");
-            let message = format!("it is glTF {major}.{minor}, and only glTF 2.0 is read");
-            return Err(Problem::unreadable("/asset/version".into(), message));
-        }
+        Some((major, minor)) => return Err(unknown_major(major, minor, log)),
     }
     Ok(())
+}
+
+/// The major and the minor number.
+fn read_version(root: &Value, key: &str, log: &mut Log) -> Option<(u64, u64)> {
+    let text = root["asset"].text(key)?;
+    if let Some((major, minor)) = text.split_once('.')
+        && !text.contains('+')
+        && let (Ok(major), Ok(minor)) = (major.parse(), minor.parse())
+    {
+        return Some((major, minor));
+    }
+    breach!(log, PATTERN_MISMATCH, "/asset/{key}", "{text:?} is not a version such as \"2.0\"");
+    None
+}
+
+fn unknown_major(major: u64, minor: u64, log: &mut Log) -> Problem {
+    breach!(log, UNKNOWN_ASSET_MAJOR_VERSION, "/asset/version", "it is glTF {major}.{minor}");
+    Problem::unreadable("/asset/version".into(), format!("it is glTF {major}.{minor}, and only glTF 2.0 is read"))
 }
 
 impl Checker<'_> {
@@ -83,7 +91,8 @@ impl Checker<'_> {
             if lens.number("yfov").is_some_and(|angle| angle >= std::f64::consts::PI) {
                 breach!(self.log, CAMERA_YFOV_GEQUAL_PI, "/cameras/{index}/{kind}/yfov", "yfov is 180 degrees or more");
             }
-            for (key, size) in ["xmag", "ymag"].into_iter().filter_map(|key| Some((key, lens.number(key)?))) {
+            for key in ["xmag", "ymag"] {
+                let Some(size) = lens.number(key) else { continue };
                 if size == 0.0 {
                     breach!(self.log, CAMERA_XMAG_YMAG_ZERO, "/cameras/{index}/{kind}/{key}", "{key} is 0");
                 } else if size < 0.0 {

@@ -37,36 +37,61 @@ codes! {
 /// What the specification allows a sum of weights to be off by, for each weight that is not zero.
 const WEIGHT_SLACK: f64 = 2e-7;
 
-impl Checker<'_> {
+/// `JOINTS_n` and `WEIGHTS_n`.
+struct InfluenceSet<'a> {
+    joints: &'a Accessor,
+    weights: &'a Accessor,
+}
+
+impl<'a> Checker<'a> {
     pub(super) fn skins(&mut self, tree: &Tree) -> Result<(), Problem> {
         let skins = self.root.list("skins");
-        let tops: Vec<Option<usize>> =
-            skins.iter().enumerate().map(|(index, skin)| self.skin(index, skin, tree)).collect();
+        let mut skin_roots = Vec::new();
+        for (index, skin) in skins.iter().enumerate() {
+            skin_roots.push(self.skin(index, skin, tree));
+        }
+        self.joints_in_scenes(tree, &skin_roots)?;
 
-        // For each mesh, the fewest joints of any skin that moves it. For each root, the roots that it needs beside it.
-        let (mut joint_counts, mut needs) = (BTreeMap::new(), BTreeMap::<_, BTreeMap<_, _>>::new());
-        for (index, node) in self.root.list("nodes").iter().enumerate() {
-            let (Some(mesh), Some(skin)) = (node.whole("mesh"), node.whole("skin")) else { continue };
-            let fewest = joint_counts.entry(mesh).or_insert(usize::MAX);
-            *fewest = skins[skin].list("joints").len().min(*fewest);
-            if let (Some(own), Some(joints)) = (tree.roots[index], tops[skin]) {
-                needs.entry(own).or_default().entry(joints).or_insert(index);
+        // For each mesh, the fewest joints of any skin that moves it.
+        let mut joint_counts = BTreeMap::new();
+        for node in self.root.list("nodes") {
+            if let (Some(mesh), Some(skin)) = (node.whole("mesh"), node.whole("skin")) {
+                let fewest = joint_counts.entry(mesh).or_insert(usize::MAX);
+                *fewest = skins[skin].list("joints").len().min(*fewest);
             }
         }
-        for scene in self.root.list("scenes").iter().filter(|_| !needs.is_empty()) {
-            let listed: BTreeSet<usize> = scene.indices("nodes").filter_map(|node| tree.roots[node]).collect();
-            for needed in listed.iter().filter_map(|top| needs.get(top)) {
-                self.allowance.spend(needed.len(), size_of::<usize>())?;
-                for (_, node) in needed.iter().filter(|(top, _)| !listed.contains(top)) {
-                    breach!(self.log, NODE_SKIN_NO_SCENE, "/nodes/{node}", "its scene does not hold its joints");
-                }
-            }
-        }
-
         for (m, mesh) in self.root.list("meshes").iter().enumerate() {
             for (p, primitive) in mesh.list("primitives").iter().enumerate() {
                 let at = format_args!("/meshes/{m}/primitives/{p}/attributes");
                 self.influences(&primitive["attributes"], joint_counts.get(&m).copied(), at)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A scene that holds a skinned mesh must hold the root of its joints too.
+    fn joints_in_scenes(&mut self, tree: &Tree, skin_roots: &[Option<usize>]) -> Result<(), Problem> {
+        // For each root, the roots that it needs beside it, each with the first node that needs it.
+        let mut needs: BTreeMap<usize, BTreeMap<usize, usize>> = BTreeMap::new();
+        for (index, node) in self.root.list("nodes").iter().enumerate() {
+            if let (Some(_), Some(skin)) = (node.whole("mesh"), node.whole("skin"))
+                && let (Some(own_root), Some(joints_root)) = (tree.roots[index], skin_roots[skin])
+            {
+                needs.entry(own_root).or_default().entry(joints_root).or_insert(index);
+            }
+        }
+        if needs.is_empty() {
+            return Ok(());
+        }
+        for scene in self.root.list("scenes") {
+            let listed: BTreeSet<usize> = scene.indices("nodes").filter_map(|node| tree.roots[node]).collect();
+            for needed in listed.iter().filter_map(|root| needs.get(root)) {
+                self.allowance.spend(needed.len(), size_of::<usize>())?;
+                for (root, node) in needed {
+                    if !listed.contains(root) {
+                        breach!(self.log, NODE_SKIN_NO_SCENE, "/nodes/{node}", "its scene does not hold its joints");
+                    }
+                }
             }
         }
         Ok(())
@@ -80,9 +105,8 @@ impl Checker<'_> {
         if skin.list("joints").is_empty() {
             return None;
         }
-        let mut tops = skin.indices("joints").map(|joint| tree.roots[joint]);
-        let top = tops.next().filter(|&first| tops.all(|top| top == first));
-        if top.is_none() {
+        let roots: BTreeSet<Option<usize>> = skin.indices("joints").map(|joint| tree.roots[joint]).collect();
+        if roots.len() != 1 {
             breach!(self.log, SKIN_NO_COMMON_ROOT, "/skins/{index}/joints", "the joints are not under one node");
         }
         if let Some(skeleton) = skin.whole("skeleton")
@@ -95,12 +119,14 @@ impl Checker<'_> {
                 "node {skeleton} is not above every joint"
             );
         }
-        top.flatten()
+        if roots.len() == 1 { roots.into_iter().next().flatten() } else { None }
     }
 
     fn bind_matrices(&mut self, index: usize, joints: usize, at: Arguments) {
         self.use_accessor(index, Purpose::BindMatrices, at);
-        if let Some(count) = self.count_of(Some(index)).filter(|&count| count < joints) {
+        if let Some(count) = self.count_of(Some(index))
+            && count < joints
+        {
             breach!(self.log, INVALID_IBM_ACCESSOR_COUNT, "{at}", "there are {count} matrices for {joints} joints");
         }
         let wanted = Layout { shape: Type::Mat4, component: ComponentType::F32, normalized: false };
@@ -108,82 +134,90 @@ impl Checker<'_> {
             return breach!(self.log, SKIN_IBM_INVALID_FORMAT, "{at}", "accessor {index} does not hold MAT4 floats");
         }
         let Some(matrices) = self.unwalked(index, &ACCESSOR_INVALID_IBM) else { return };
-        for joint in
-            (0..matrices.count).filter(|&n| [3, 7, 11, 15].map(|cell| matrices.raw(n, cell)) != [0.0, 0.0, 0.0, 1.0])
-        {
-            breach!(self.log, ACCESSOR_INVALID_IBM, "{at}", "the last row of matrix {joint} is not 0, 0, 0, 1");
+        for joint in 0..matrices.count {
+            let last_row = [3, 7, 11, 15].map(|cell| matrices.raw(joint, cell));
+            if last_row != [0.0, 0.0, 0.0, 1.0] {
+                breach!(self.log, ACCESSOR_INVALID_IBM, "{at}", "the last row of matrix {joint} is not 0, 0, 0, 1");
+            }
         }
     }
 
     fn influences(&mut self, attributes: &Value, joint_count: Option<usize>, at: Arguments) -> Result<(), Problem> {
-        let Some(first) = attributes.whole("JOINTS_0") else { return Ok(()) };
-        let mut sets: Vec<(&Accessor, &Accessor)> = Vec::new();
-        while attributes.has(&format!("JOINTS_{}", sets.len())) {
-            let column = |kind| {
-                let accessor = self.document.accessor(attributes.whole(&format!("{kind}_{}", sets.len())));
-                accessor.filter(|accessor| accessor.is_stored() && accessor.layout.shape == Type::Vec4)
-            };
-            let Some(set) = column("JOINTS").zip(column("WEIGHTS")) else { return Ok(()) };
-            sets.push(set);
+        let Some(sets) = self.influence_sets(attributes) else { return Ok(()) };
+        // Primitives may share all of this, and it is walked once.
+        let mut key = vec![joint_count];
+        for set in 0..sets.len() {
+            key.extend(["JOINTS", "WEIGHTS"].map(|kind| attributes.whole(&format!("{kind}_{set}"))));
         }
-        let Some(vertices) = self.document.accessor(Some(first)).map(Accessor::count) else { return Ok(()) };
-        let same_work =
-            (0..sets.len()).flat_map(|n| ["JOINTS", "WEIGHTS"].map(|kind| attributes.whole(&format!("{kind}_{n}"))));
-        if sets.iter().any(|(joints, weights)| joints.count != vertices || weights.count != vertices)
-            || !self.values.influences.insert(same_work.chain([joint_count]).collect())
-        {
+        if !self.values.influences.insert(key) {
             return Ok(());
         }
+        let vertices = sets[0].joints.count;
         self.allowance.spend(vertices, sets.len() * 20)?;
-
-        let mut used = Vec::new();
+        let mut weighted_joints = Vec::new();
         for vertex in 0..vertices {
-            used.clear();
-            let (mut sum, mut slack) = (0.0_f32, 0.0);
-            for (set, (joints, weights)) in sets.iter().enumerate() {
-                for (joint, weight) in
-                    joints.vector(vertex).to_array().into_iter().zip(weights.vector(vertex).to_array())
-                {
-                    if let Some(count) = joint_count.filter(|&count| joint >= count as f64) {
-                        breach!(
-                            self.log,
-                            ACCESSOR_JOINTS_INDEX_OOB,
-                            "{at}/JOINTS_{set}",
-                            "vertex {vertex} names joint {joint} of {count}"
-                        );
-                    }
-                    if weight < -weights.slack(0.0) {
-                        breach!(
-                            self.log,
-                            ACCESSOR_WEIGHTS_NEGATIVE,
-                            "{at}/WEIGHTS_{set}",
-                            "vertex {vertex} has the weight {weight}"
-                        );
-                    } else if weight > 0.0 {
-                        (sum, slack) = (sum + weight as f32, slack + weights.slack(WEIGHT_SLACK));
-                    }
-                    used.extend((weight.abs() > weights.slack(0.0)).then_some(joint as u32));
-                }
-            }
-            used.sort_unstable();
-            if let Some(twice) = used.windows(2).find(|pair| pair[0] == pair[1]) {
-                breach!(
-                    self.log,
-                    ACCESSOR_JOINTS_INDEX_DUPLICATE,
-                    "{at}/JOINTS_0",
-                    "vertex {vertex} names joint {} twice",
-                    twice[0]
-                );
-            }
-            if (f64::from(sum) - 1.0).abs() > slack {
-                breach!(
-                    self.log,
-                    ACCESSOR_WEIGHTS_NON_NORMALIZED,
-                    "{at}/WEIGHTS_0",
-                    "the weights of vertex {vertex} add up to {sum}"
-                );
+            weighted_joints.clear();
+            self.vertex_weights(&sets, vertex, joint_count, &mut weighted_joints, at);
+            weighted_joints.sort_unstable();
+            if let Some(&[joint, _]) = weighted_joints.windows(2).find(|pair| pair[0] == pair[1]) {
+                let code = &ACCESSOR_JOINTS_INDEX_DUPLICATE;
+                breach!(self.log, code, "{at}/JOINTS_0", "vertex {vertex} names joint {joint} twice");
             }
         }
         Ok(())
+    }
+
+    /// `None` if there are none, or if they have a fault that another check reports.
+    fn influence_sets(&self, attributes: &Value) -> Option<Vec<InfluenceSet<'a>>> {
+        let vertices = self.document.accessor(attributes.whole("JOINTS_0"))?.count;
+        let mut sets = Vec::new();
+        while attributes.has(&format!("JOINTS_{}", sets.len())) {
+            let readable = |kind| {
+                let accessor = self.document.accessor(attributes.whole(&format!("{kind}_{}", sets.len())))?;
+                (accessor.is_stored() && accessor.layout.shape == Type::Vec4 && accessor.count == vertices)
+                    .then_some(accessor)
+            };
+            let set = InfluenceSet { joints: readable("JOINTS")?, weights: readable("WEIGHTS")? };
+            sets.push(set);
+        }
+        Some(sets)
+    }
+
+    /// Also adds each joint that has weight to `weighted_joints`.
+    fn vertex_weights(
+        &mut self,
+        sets: &[InfluenceSet],
+        vertex: usize,
+        joint_count: Option<usize>,
+        weighted_joints: &mut Vec<u32>,
+        at: Arguments,
+    ) {
+        let mut sum = 0.0_f32;
+        let mut sum_slack = 0.0;
+        for (set, InfluenceSet { joints, weights }) in sets.iter().enumerate() {
+            let zero = weights.slack(0.0);
+            for (joint, weight) in joints.vector(vertex).to_array().into_iter().zip(weights.vector(vertex).to_array()) {
+                if let Some(count) = joint_count
+                    && joint >= count as f64
+                {
+                    let code = &ACCESSOR_JOINTS_INDEX_OOB;
+                    breach!(self.log, code, "{at}/JOINTS_{set}", "vertex {vertex} names joint {joint} of {count}");
+                }
+                if weight < -zero {
+                    let code = &ACCESSOR_WEIGHTS_NEGATIVE;
+                    breach!(self.log, code, "{at}/WEIGHTS_{set}", "vertex {vertex} has the weight {weight}");
+                } else if weight > 0.0 {
+                    sum += weight as f32;
+                    sum_slack += weights.slack(WEIGHT_SLACK);
+                }
+                if weight.abs() > zero {
+                    weighted_joints.push(joint as u32);
+                }
+            }
+        }
+        if (f64::from(sum) - 1.0).abs() > sum_slack {
+            let code = &ACCESSOR_WEIGHTS_NON_NORMALIZED;
+            breach!(self.log, code, "{at}/WEIGHTS_0", "the weights of vertex {vertex} add up to {sum}");
+        }
     }
 }

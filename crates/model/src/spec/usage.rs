@@ -2,6 +2,7 @@
 
 use std::fmt::Arguments;
 
+use gltf::json::buffer::ARRAY_BUFFER;
 use serde_json::Value;
 
 use super::Checker;
@@ -45,8 +46,8 @@ pub(super) struct Usage {
 
 impl Usage {
     pub(super) fn new(root: &Value) -> Self {
-        let target = |view: &Value| match view.whole("target")? {
-            34962 => Some(Purpose::Vertices),
+        let target = |view: &Value| match view.whole("target")? as u32 {
+            ARRAY_BUFFER => Some(Purpose::Vertices),
             _ => Some(Purpose::Indices),
         };
         let views: Vec<_> = root.list("bufferViews").iter().map(target).collect();

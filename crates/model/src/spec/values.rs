@@ -80,9 +80,31 @@ fn draco_accessors_but_positions(root: &Value) -> BTreeSet<usize> {
 }
 
 impl Accessor {
+    /// How far a value may be off: `exact`, unless compression has rounded it.
     pub(super) fn slack(&self, exact: f64) -> f64 {
         if self.rounding.is_some() { LOSSY_SLACK } else { exact }
     }
+}
+
+/// One component of `min` or `max`, rounded as the data is.
+fn declared_bound(accessor: &Accessor, json: &Value, key: &str, component: usize) -> Option<f64> {
+    if json.list(key).len() != accessor.layout.width() {
+        return None;
+    }
+    let bound = json[key][component].as_f64()?;
+    Some(if accessor.layout.component == ComponentType::F32 { f64::from(bound as f32) } else { bound })
+}
+
+/// How far compression may have moved the bounds of a component whose data runs from `least` to `most`.
+fn bounds_slack(accessor: &Accessor, json: &Value, least: f64, most: f64) -> f64 {
+    let Some(step) = accessor.rounding else { return 0.0 };
+    let mut widest = most - least;
+    for component in 0..accessor.layout.width() {
+        if let [Some(min), Some(max)] = ["min", "max"].map(|key| declared_bound(accessor, json, key, component)) {
+            widest = widest.max(max - min);
+        }
+    }
+    step.max(LOSSY_SLACK * widest).max(1e-5 * most.abs())
 }
 
 impl<'a> Checker<'a> {
@@ -145,34 +167,21 @@ impl<'a> Checker<'a> {
     }
 
     fn compare_bounds(&mut self, accessor: &Accessor, json: &Value, component: usize, found: [f64; 2], at: Arguments) {
-        let declared = |key: &str, component: usize| {
-            let bound =
-                json.list(key).get(component)?.as_f64().filter(|_| json.list(key).len() == accessor.layout.width())?;
-            Some(if accessor.layout.component == ComponentType::F32 { f64::from(bound as f32) } else { bound })
-        };
-        let slack = accessor.rounding.map_or(0.0, |step| {
-            let extents = (0..accessor.layout.width()).filter_map(|n| Some(declared("max", n)? - declared("min", n)?));
-            step.max(LOSSY_SLACK * extents.fold(found[1] - found[0], f64::max)).max(1e-5 * found[1].abs())
-        });
-        for (key, actual, outward, mismatch, outside) in [
-            ("min", found[0], -1.0, &ACCESSOR_MIN_MISMATCH, &ACCESSOR_ELEMENT_OUT_OF_MIN_BOUND),
-            ("max", found[1], 1.0, &ACCESSOR_MAX_MISMATCH, &ACCESSOR_ELEMENT_OUT_OF_MAX_BOUND),
+        let [least, most] = found;
+        let slack = bounds_slack(accessor, json, least, most);
+        for (key, actual, mismatch, outside) in [
+            ("min", least, &ACCESSOR_MIN_MISMATCH, &ACCESSOR_ELEMENT_OUT_OF_MIN_BOUND),
+            ("max", most, &ACCESSOR_MAX_MISMATCH, &ACCESSOR_ELEMENT_OUT_OF_MAX_BOUND),
         ] {
-            let Some(bound) = declared(key, component).filter(|bound| (bound - actual).abs() > slack) else { continue };
-            let (bound_shown, actual_shown) = (bound as f32, actual as f32);
-            breach!(
-                self.log,
-                mismatch,
-                "{at}/{key}/{component}",
-                "{key} says {bound_shown}, and the data has {actual_shown}"
-            );
-            if (actual - bound) * outward > 0.0 {
-                breach!(
-                    self.log,
-                    outside,
-                    "{at}/{key}/{component}",
-                    "the data reaches {actual_shown}, past its {key} of {bound_shown}"
-                );
+            let Some(bound) = declared_bound(accessor, json, key, component) else { continue };
+            if (bound - actual).abs() > slack {
+                let is_outside = if key == "min" { actual < bound } else { actual > bound };
+                let at = format_args!("{at}/{key}/{component}");
+                let (bound, actual) = (bound as f32, actual as f32);
+                breach!(self.log, mismatch, "{at}", "{key} says {bound}, and the data has {actual}");
+                if is_outside {
+                    breach!(self.log, outside, "{at}", "the data reaches {actual}, past its {key} of {bound}");
+                }
             }
         }
     }

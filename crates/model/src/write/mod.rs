@@ -19,19 +19,19 @@ pub use self::vertices::Vertices;
 use crate::material::Alpha;
 use crate::picture::Format;
 
-/// A PNG, without an alpha channel if nothing in the picture is clear.
+/// A PNG, without an alpha channel if every pixel is opaque.
 pub fn png(pixels: &RgbaImage) -> Vec<u8> {
-    let mut picture = DynamicImage::from(pixels.clone());
+    let mut image = DynamicImage::from(pixels.clone());
     if pixels.pixels().all(|pixel| pixel[3] == 255) {
-        picture = picture.into_rgb8().into();
+        image = image.into_rgb8().into();
     }
     let mut bytes = Vec::new();
     let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive);
-    picture.write_with_encoder(encoder).expect("a picture with pixels encodes into memory");
+    image.write_with_encoder(encoder).expect("an image with pixels encodes into memory");
     bytes
 }
 
-/// A material to write. Its pictures are textures from [`Writer::embed`] or [`Writer::link`].
+/// A material to write. Its textures are from [`Writer::embed`] or [`Writer::link`].
 #[derive(Clone, Debug)]
 pub struct Finish {
     pub name: String,
@@ -120,13 +120,13 @@ impl Writer {
         self.accessor(&bytes, shape, ComponentType::F32, target)
     }
 
-    /// Stores a picture in the file, and returns its texture.
+    /// Stores an image in the file, and returns its texture.
     pub fn embed(&mut self, name: &str, bytes: &[u8]) -> usize {
         let (view, format) = (self.view(bytes, None), Format::sniff(bytes).unwrap_or(Format::Png));
         self.texture(json!({ "name": name, "bufferView": view, "mimeType": format.media_type() }))
     }
 
-    /// Refers to a picture by a relative path, and returns its texture.
+    /// Refers to an image by a relative path, and returns its texture.
     pub fn link(&mut self, path: &str) -> usize {
         const UNSAFE: &percent_encoding::AsciiSet =
             &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
@@ -177,8 +177,10 @@ impl Writer {
 
     fn primitive(&mut self, vertices: &Vertices, material: Option<usize>) -> json::mesh::Primitive {
         let mut attributes = BTreeMap::new();
-        for (semantic, shape, values) in vertices.columns().into_iter().filter(|(_, _, values)| !values.is_empty()) {
-            attributes.insert(Valid(semantic), self.floats(values.into_iter(), shape, Some(Target::ArrayBuffer)));
+        for (semantic, shape, values) in vertices.columns() {
+            if !values.is_empty() {
+                attributes.insert(Valid(semantic), self.floats(values.into_iter(), shape, Some(Target::ArrayBuffer)));
+            }
         }
         if !vertices.joints.is_empty() {
             let bytes: Vec<u8> = vertices.joints.iter().flat_map(|&joint| [joint, 0, 0, 0]).collect();
@@ -217,10 +219,11 @@ impl Writer {
 
     pub fn place(&mut self, node: usize, translation: DVec3, rotation: DQuat, scale: DVec3) {
         let node = &mut self.root.nodes[node];
-        let unless = |vector: DVec3, default| (vector != default).then(|| vector.to_array().map(|value| value as f32));
-        (node.translation, node.scale) = (unless(translation, DVec3::ZERO), unless(scale, DVec3::ONE));
-        let turn = json::scene::UnitQuaternion(rotation.to_array().map(|value| value as f32));
-        node.rotation = (rotation != DQuat::IDENTITY).then_some(turn);
+        let unless_default = |vector: DVec3, default| (vector != default).then(|| vector.to_array().map(|x| x as f32));
+        node.translation = unless_default(translation, DVec3::ZERO);
+        node.scale = unless_default(scale, DVec3::ONE);
+        let quaternion = json::scene::UnitQuaternion(rotation.to_array().map(|value| value as f32));
+        node.rotation = (rotation != DQuat::IDENTITY).then_some(quaternion);
     }
 
     /// Binds a node's mesh to joints, each given with its world transform at rest.
@@ -240,14 +243,14 @@ impl Writer {
         self.finish_with(|_| {})
     }
 
-    /// `amend` may add to the document what this writer has no word for.
+    /// `amend` may add to the document what this writer has no method for.
     pub fn finish_with(mut self, amend: impl FnOnce(&mut Value)) -> Vec<u8> {
         let mut is_root = vec![true; self.root.nodes.len()];
-        self.root
-            .nodes
-            .iter()
-            .flat_map(|node| node.children.iter().flatten())
-            .for_each(|child| is_root[child.value()] = false);
+        for node in &self.root.nodes {
+            for child in node.children.iter().flatten() {
+                is_root[child.value()] = false;
+            }
+        }
         let roots: Vec<usize> = (0..is_root.len()).filter(|&node| is_root[node]).collect();
         self.root.scene = Some(self.root.push(parsed(json!({ "nodes": roots }))));
         self.root.asset.generator = Some("pipeline".into());

@@ -27,77 +27,89 @@ impl From<Mesh> for Vertices {
 }
 
 impl Vertices {
-    /// A primitive as it is drawn, in world space. Its UVs are those of its base colour picture, already transformed.
+    /// A primitive as it is drawn, in world space. Its UVs are those of its base colour texture, already transformed.
     pub fn of(model: &Model, part: &Part, primitive: &Primitive) -> Self {
-        let range = primitive.vertices();
-        let triangles = part.mesh.triangles[primitive.triangles.clone()]
-            .iter()
-            .map(|corners| corners.map(|corner| corner - range.start as u32));
-        let mesh = Mesh { positions: part.mesh.positions[range.clone()].to_vec(), triangles: triangles.collect() };
-        let column = |name: &str| {
-            model
-                .attribute(primitive, name)
-                .into_iter()
-                .flat_map(|all| range.clone().map(move |vertex| all.at(vertex as u32).truncate()))
+        let first = primitive.vertices().start as u32;
+        let triangles = part.mesh.triangles[primitive.triangles.clone()].iter();
+        let mesh = Mesh {
+            positions: part.mesh.positions[primitive.vertices()].to_vec(),
+            triangles: triangles.map(|corners| corners.map(|corner| corner - first)).collect(),
         };
-        let binding =
-            model.material(primitive).and_then(|material| material.base_color().or(material.bindings.first()));
-        let uvs = binding.into_iter().flat_map(|binding| {
-            column(&format!("TEXCOORD_{}", binding.uv_set)).map(|uv| binding.transform.transform_point2(uv.truncate()))
-        });
-        // Each joint turns its normals another way, so a skin's come from its posed faces.
-        let for_normals = part.transform.inverse().transpose();
-        let mut normals: Vec<DVec3> =
-            column("NORMAL").filter(|_| !part.is_skinned).map(|normal| for_normals.transform_vector3(normal)).collect();
-        let (uvs, colors): (Vec<DVec2>, Vec<DVec3>) =
-            (uvs.collect(), column("COLOR_0").map(|color| color.clamp(DVec3::ZERO, DVec3::ONE)).collect());
+        let mut vertices = Self::from(mesh);
+        if let Some(material) = model.material(primitive)
+            && let Some(binding) = material.base_color().or(material.bindings.first())
+        {
+            let uvs = attribute(model, primitive, &format!("TEXCOORD_{}", binding.uv_set));
+            vertices.uvs = uvs.iter().map(|uv| binding.transform.transform_point2(uv.truncate())).collect();
+        }
+        let colors = attribute(model, primitive, "COLOR_0");
+        vertices.colors = colors.iter().map(|color| color.clamp(DVec3::ZERO, DVec3::ONE)).collect();
+
+        // glTF shades a mesh with no normals flat.
         if primitive.accessor("NORMAL").is_none() {
-            // glTF shades a mesh with no normals flat.
-            fn each<T: Copy>(mesh: &Mesh, values: &[T]) -> Vec<T> {
-                mesh.triangles.iter().flatten().filter_map(|&corner| values.get(corner as usize)).copied().collect()
+            return vertices.flat_shaded();
+        }
+        let mut normals = attribute(model, primitive, "NORMAL");
+        // Each joint turns its normals another way, so a skin's come from its posed faces.
+        if part.is_skinned || normals.is_empty() {
+            normals = Self::smooth_normals(&vertices.mesh);
+        } else {
+            let for_normals = part.transform.inverse().transpose();
+            for normal in &mut normals {
+                *normal = for_normals.transform_vector3(*normal);
             }
-            let normals = mesh.iter().flat_map(|one| [triangle::normal(&one).normalize_or(DVec3::Y); 3]).collect();
-            let apart = Mesh {
-                positions: each(&mesh, &mesh.positions),
-                triangles: (0..mesh.triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect(),
-            };
-            return Self { normals, uvs: each(&mesh, &uvs), colors: each(&mesh, &colors), ..apart.into() };
         }
-        if normals.is_empty() {
-            normals = Self::smooth_normals(&mesh);
+        vertices.normals = normals.iter().map(|normal| normal.normalize_or(DVec3::Y)).collect();
+        vertices
+    }
+
+    /// Each triangle with three vertices of its own, and its own normal. It keeps UVs and colours.
+    fn flat_shaded(&self) -> Self {
+        let mut flat = Self::default();
+        for (corners, positions) in self.mesh.triangles.iter().zip(self.mesh.iter()) {
+            let first = flat.mesh.positions.len() as u32;
+            flat.mesh.triangles.push([first, first + 1, first + 2]);
+            flat.mesh.positions.extend(positions);
+            flat.normals.extend([triangle::normal(&positions).normalize_or(DVec3::Y); 3]);
+            for &corner in corners {
+                flat.uvs.extend(self.uvs.get(corner as usize));
+                flat.colors.extend(self.colors.get(corner as usize));
+            }
         }
-        Self {
-            normals: normals.iter().map(|normal| normal.normalize_or(DVec3::Y)).collect(),
-            uvs,
-            colors,
-            ..mesh.into()
-        }
+        flat
     }
 
     /// For each vertex, the mean direction of the faces that use it.
     pub fn smooth_normals(mesh: &Mesh) -> Vec<DVec3> {
         let mut sums = vec![DVec3::ZERO; mesh.positions.len()];
-        mesh.triangles.iter().zip(mesh.iter()).for_each(|(corners, one)| {
-            corners.iter().for_each(|&corner| sums[corner as usize] += triangle::normal(&one))
-        });
+        for (corners, positions) in mesh.triangles.iter().zip(mesh.iter()) {
+            for &corner in corners {
+                sums[corner as usize] += triangle::normal(&positions);
+            }
+        }
         sums.iter().map(|sum| sum.normalize_or(DVec3::Y)).collect()
     }
 
     /// Smooth, but for edges sharper than the angle whose cosine is `crease`. With `tile`, each face also gets UVs
-    /// from the axis that it faces most, so that a picture repeats every `tile` metres.
+    /// from the axis that it faces most, so that a texture repeats every `tile` metres.
     pub fn shaded(mesh: &Mesh, crease: f64, tile: Option<f64>) -> Self {
         let faces: Vec<DVec3> = mesh.iter().map(|one| triangle::normal(&one)).collect();
         let mut around = vec![Vec::new(); mesh.positions.len()];
         for (face, corners) in mesh.triangles.iter().enumerate() {
-            corners.iter().for_each(|&corner| around[corner as usize].push(faces[face]));
+            for &corner in corners {
+                around[corner as usize].push(faces[face]);
+            }
         }
-        let (mut shaded, mut made) = (Self::default(), BTreeMap::new());
+        let mut shaded = Self::default();
+        // A corner is split only where its normals or UVs differ.
+        let mut made = BTreeMap::new();
         for (corners, face) in mesh.triangles.iter().zip(&faces) {
             let facing = face.normalize_or(DVec3::Y);
             let corners = corners.map(|corner| {
                 let alike =
                     around[corner as usize].iter().filter(|other| other.normalize_or_zero().dot(facing) >= crease);
-                let (normal, position) = (alike.sum::<DVec3>().normalize_or(facing), mesh.positions[corner as usize]);
+                let normal = alike.sum::<DVec3>().normalize_or(facing);
+                let position = mesh.positions[corner as usize];
                 let uv = tile.map(|tile| project(position, facing) / tile);
                 let key = (
                     corner,
@@ -130,31 +142,34 @@ impl Vertices {
     /// Moves and turns it. Tangents are derived afterwards.
     pub fn transformed(mut self, matrix: &DMat4) -> Self {
         let for_normals = matrix.inverse().transpose();
-        self.normals
-            .iter_mut()
-            .for_each(|normal| *normal = for_normals.transform_vector3(*normal).normalize_or(DVec3::Y));
+        for normal in &mut self.normals {
+            *normal = for_normals.transform_vector3(*normal).normalize_or(DVec3::Y);
+        }
         self.mesh = self.mesh.transformed(matrix);
         self
     }
 
     /// Derives tangents from the normals and UVs, for a normal map.
     pub fn with_tangents(mut self) -> Self {
-        let mut sums = vec![(DVec3::ZERO, DVec3::ZERO); self.normals.len()];
+        let mut sums_u = vec![DVec3::ZERO; self.normals.len()];
+        let mut sums_v = sums_u.clone();
         for (corners, [a, b, c]) in self.mesh.triangles.iter().zip(self.mesh.iter()) {
             let [at_a, at_b, at_c] = corners.map(|corner| self.uvs[corner as usize]);
             let (to_b, to_c) = (at_b - at_a, at_c - at_a);
             let sign = to_b.perp_dot(to_c).signum();
             let along_u = ((b - a) * to_c.y - (c - a) * to_b.y) * sign;
             let against_v = ((b - a) * to_c.x - (c - a) * to_b.x) * sign;
-            for sum in corners.map(|corner| corner as usize) {
-                sums[sum] = (sums[sum].0 + along_u, sums[sum].1 + against_v);
+            for &corner in corners {
+                sums_u[corner as usize] += along_u;
+                sums_v[corner as usize] += against_v;
             }
         }
-        let tangent = |(normal, (along_u, against_v)): (&DVec3, (DVec3, DVec3))| {
-            let tangent = along_u.reject_from_normalized(*normal).normalize_or(normal.any_orthonormal_vector());
-            tangent.extend(if normal.cross(tangent).dot(against_v) < 0.0 { -1.0 } else { 1.0 })
-        };
-        self.tangents = self.normals.iter().zip(sums).map(tangent).collect();
+        self.tangents.clear();
+        for (vertex, &normal) in self.normals.iter().enumerate() {
+            let tangent = sums_u[vertex].reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector());
+            let sign = if normal.cross(tangent).dot(sums_v[vertex]) < 0.0 { -1.0 } else { 1.0 };
+            self.tangents.push(tangent.extend(sign));
+        }
         self
     }
 
@@ -169,6 +184,14 @@ impl Vertices {
             (Semantic::Extras("SOFT".into()), Type::Scalar, self.soft.clone()),
             (Semantic::Weights(0), Type::Vec4, self.joints.iter().flat_map(|_| [1.0, 0.0, 0.0, 0.0]).collect()),
         ]
+    }
+}
+
+/// The first three components for each vertex of a primitive. Empty if it lacks the attribute.
+fn attribute(model: &Model, primitive: &Primitive, name: &str) -> Vec<DVec3> {
+    match model.attribute(primitive, name) {
+        Some(values) => primitive.vertices().map(|vertex| values.at(vertex as u32).truncate()).collect(),
+        None => Vec::new(),
     }
 }
 

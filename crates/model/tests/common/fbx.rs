@@ -95,7 +95,9 @@ impl Fbx {
 
     pub(crate) fn bones(self) -> Self {
         let limb = |fbx: Self, id: u32| fbx.object("NodeAttribute", id + 1, "", "LimbNode", "").link(id + 1, id);
-        limb(limb(self.node(20, "Bone", "", 0), 20).node(22, "Socket", "", 20), 22)
+        // Maya's joints do not take their parent's scale.
+        let socket = property("InheritType", "enum", "2") + &property("Lcl Translation", "Lcl Translation", "0,100,0");
+        limb(limb(self.node(20, "Bone", "", 0), 20).node(22, "Socket", &socket, 20), 22)
     }
 
     /// Channel 41, which moves the square's first corner one metre along Z.

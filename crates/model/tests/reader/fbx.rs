@@ -206,6 +206,19 @@ fn a_vertex_with_no_weight_follows_its_mesh_on_a_neutral_bone() {
 }
 
 #[test]
+fn a_joint_that_ignores_its_parents_scale_moves_with_it_and_adds_no_joint() {
+    let model = clean(reading(&Fbx::square("").skinned().take(0.0, 4.0).curve(20, "Lcl Scaling", "d|Y", 4.0)));
+    let mut joints: Vec<&str> = model.joints().iter().map(|&joint| model.nodes[joint].name.as_str()).collect();
+    joints.sort_unstable();
+    assert_eq!(joints, ["Bone", "Socket", "neutral_bone"]);
+    assert_near(points_at(&model, 3.0)[2], dvec3(1.0, 3.0, 0.0));
+    let socket = model.nodes.iter().position(|node| node.name == "Socket").unwrap();
+    let (scale, _, position) = model.clips()[0].sample(3.0).world[socket].to_scale_rotation_translation();
+    assert_near(scale, DVec3::ONE);
+    assert_near(position, dvec3(0.0, 3.0, 0.0));
+}
+
+#[test]
 fn a_take_runs_from_its_own_start_to_its_own_end() {
     let model = clean(reading(&Fbx::square("").blend_shape().take(1.0, 3.0).curve(
         41,
@@ -224,7 +237,7 @@ fn a_take_runs_from_its_own_start_to_its_own_end() {
 fn a_file_of_bones_and_keys_alone_has_joints_and_a_clip() {
     let model = clean(reading(&Fbx::default().bones().take(0.0, 4.0).curve(20, "Lcl Translation", "d|X", 400.0)));
     assert_eq!(model.joints().len(), 2);
-    assert_near(points_at(&model, 2.0)[1], dvec3(2.0, 0.0, 0.0));
+    assert_near(points_at(&model, 2.0)[1], dvec3(2.0, 1.0, 0.0));
 }
 
 #[test]
