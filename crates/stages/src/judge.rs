@@ -140,7 +140,7 @@ impl Run<'_> {
 
 fn take_measures(subject: &Subject, case: &Case, outcome: &mut Outcome) {
     let limited = case.rules.limited_measures();
-    let mut wanted: BTreeSet<&str> = measures::reported(&subject.settings).collect();
+    let mut wanted: BTreeSet<&str> = measures::reported(&subject.settings).into_iter().collect();
     wanted.extend(&limited);
     wanted.extend(case.extra_measures.iter().map(String::as_str));
     for name in wanted {

@@ -1,9 +1,12 @@
 //! What a model costs, how large it is, and the numbers that it carries.
 
+use std::io::Cursor;
+
 use geometry::shapes::cylinder;
 use serde_json::json;
 
 use crate::gltf::{Gltf, between, cube, film, grey, part, square, unit};
+use crate::materials::as_variant;
 use crate::trial::{Trial, alone, fails, measures, passes};
 
 /// With four triangles for each side.
@@ -34,12 +37,22 @@ pub(crate) fn trials() -> Vec<Trial> {
         of(part("beam", between([0.0; 3], [1.0, 0.3, 0.7])).on_node(placing).part("far-colonly", square(9.0, 9.0)))
     };
     let weighing = |weight| cube().on_node(json!({ "extras": { "weight": weight } }));
+    let variant = || of(as_variant(film(&grey(8, 8)), json!({})));
+    let collider = |max| cube().part("UCX_cube", between([-0.5, 0.0, -0.5], max));
+    let mut deep = Vec::new();
+    image::ImageBuffer::<image::Rgb<u16>, _>::new(2, 2)
+        .write_to(&mut Cursor::new(&mut deep), image::ImageFormat::Png)
+        .unwrap();
+    let aside = || part("crate", between([3.0, 4.0, -1.0], [5.0, 5.0, 1.0]));
     let mut trials = vec![
         passes("budget/triangles", alone("budget.triangles = { min = 12, warn = 12, max = 12 }", cube())),
         fails("budget/triangles", alone("budget.triangles.min = 13", cube())).measuring(12.0).saying("1 under"),
         passes("budget/height_m", alone("budget.height_m = '100 cm'", cube())),
         fails("budget/height_m", alone("budget.height_m = '999 mm'", cube())).measuring(1.0),
         fails("budget/height_m", alone("budget.height_m = 'ceiling'\n[game]\nceiling = 0.9", cube())).measuring(1.0),
+        passes("budget/solids_offset_m", alone("budget.solids_offset_m.min = 1", cube())),
+        fails("budget/solids_offset_m", alone("budget.solids_offset_m = 0", collider([0.5, 0.6, 0.5])))
+            .saying("stops short of the model's top"),
         passes("budget/lod_ratio", alone("budget.lod_ratio = '1%'", cube())),
         fails(
             "budget/extras.weight",
@@ -69,6 +82,19 @@ pub(crate) fn trials() -> Vec<Trial> {
         measures("materials", 1.0, of(cube().part("UBX_cube", unit()).material(json!({})))),
         measures("texture_size", 8.0, two_pictures()),
         measures("texture_size", 0.0, of(cube())),
+        measures("texture_size", 8.0, variant()),
+        measures("pictures", 1.0, variant()),
+        measures("texture_bytes", 4.0 * f64::from(64 + 16 + 4 + 1), variant()),
+        measures("texture_bits", 8.0, variant()),
+        measures("texture_bits", 16.0, of(film(&deep))),
+        measures("texture_bits", 0.0, of(cube())),
+        measures("max_y_m", 1.75, turned()),
+        measures("pivot_offset_m", 5.0, of(aside())),
+        measures("pivot_offset_m", 5.0, of(aside().on_node(json!({ "translation": [-4, -4, 0] })))),
+        measures("pivot_offset_m", 0.0, of(cube().on_node(json!({ "translation": [7, 0, 0] })))),
+        measures("pivot_offset_m", 0.0, of(aside().skinned(&[1.0], [0.0; 3]))),
+        measures("solids_offset_m", 0.25, of(collider([0.75, 0.9, 0.5]))),
+        measures("solids_offset_m", 0.0, of(part("cube-col", unit()))),
         measures("pictures", 2.0, two_pictures()),
         measures("texture_bytes", 4.0 * f64::from((16 + 4 + 1) + (16 + 4 + 2 + 1)), two_pictures()),
         measures("geometry_bytes", f64::from(8 * 12 + 36 * 4), placed_thrice()),

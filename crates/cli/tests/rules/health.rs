@@ -32,6 +32,8 @@ pub(crate) fn trials() -> Vec<Trial> {
     let dented = || edited(|mesh| mesh.positions[7] = [0.1, 0.6, 0.1].into());
     let hollow = joined([unit(), block([0.0, 0.5, 0.0], [0.5; 3]).flipped()]);
     let parent = |scale: f64| json!({ "children": [0], "scale": [scale, scale, scale] });
+    let turn = |x: f64| json!({ "rotation": [x, 0, 0, (1.0 - x * x).sqrt()] });
+    let named = |name: &str| json!({ "name": name });
     let trials = [
         measures("degenerate_triangles", 1.0, of(in_a_line)),
         measures("degenerate_triangles", 0.0, of(block([0.0; 3], [1.0, 1e-4, 1e-4]))),
@@ -62,6 +64,22 @@ pub(crate) fn trials() -> Vec<Trial> {
         measures("concave_solids", 0.0, alone("", cube().part("dent-colonly", dented()))),
         measures("scaled_nodes", 1.0, alone("", cube().node(parent(2.0)))),
         measures("scaled_nodes", 0.0, alone("", cube().on_node(json!({ "scale": [0.5, 0.5, 0.5] })).node(parent(2.0)))),
+        measures("rotated_nodes", 1.0, alone("", cube().node(parent(1.0)).on_node(turn(0.6)))),
+        measures("rotated_nodes", 0.0, alone("", cube().on_node(turn(-0.6)).node(parent(2.0)).on_node(turn(0.6)))),
+        measures("rotated_nodes", 1.0, alone("", cube().on_node(turn(1.0)))),
+        measures("rotated_nodes", 0.0, alone("", cube().on_node(mirror()))),
+        measures("rotated_nodes", 0.0, alone("", cube().skinned(&[1.0], [0.0; 3]).on_node(turn(0.6)))),
+        measures("duplicate_names", 2.0, alone("", cube().node(named("cube")).node(named("cube")))),
+        measures(
+            "duplicate_names",
+            2.0,
+            alone("", cube().material(named("a")).material(named("a")).clip("b", 1.0).clip("b", 1.0)),
+        ),
+        measures(
+            "duplicate_names",
+            0.0,
+            alone("", cube().material(named("cube")).clip("cube", 1.0).node(named("")).node(named(""))),
+        ),
         measures("mirrored_nodes", 1.0, alone("", cube().node(parent(-1.0)))),
         measures("mirrored_nodes", 0.0, alone("", cube().on_node(mirror()).node(parent(-1.0)))),
     ];

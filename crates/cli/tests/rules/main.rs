@@ -31,12 +31,14 @@ mod determinism;
 mod floating;
 mod health;
 mod ingest;
+mod materials;
 mod origin;
 mod placed;
 mod rig;
 mod room;
 mod stain;
 mod standard;
+mod surfaces;
 mod together;
 mod uv;
 mod waste;
@@ -49,12 +51,14 @@ families!(
     floating,
     health,
     ingest,
+    materials,
     origin,
     placed,
     rig,
     room,
     stain,
     standard,
+    surfaces,
     together,
     uv,
     waste

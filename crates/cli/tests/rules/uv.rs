@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use crate::gltf::{Gltf, film, grey, joined, part, rectangle, square};
+use crate::materials::as_variant;
 use crate::trial::{Trial, alone, measures, measures_about};
 
 /// Two metre squares, apart, that share a picture of 64 px.
@@ -26,7 +27,20 @@ pub(crate) fn trials() -> Vec<Trial> {
     let lightmap_apart = || lightmapped(rectangle([0.5625, 0.0], [1.0, 0.5]));
     // A strip of a gradient, with its UVs on a slanting line. Rounding gives them some area of either sign.
     let line = |steps: [f64; 4]| steps.map(|step| [0.1 + 0.7 * step, 0.9 - 0.3 * step]);
+    // Two islands that overlap by a third, and a third square with one corner very far off.
+    let stray = || {
+        let far_off = [[0.0, 0.0], [0.0, 1e38], [0.5, 0.9], [0.5, 0.9]];
+        let squares = joined([square(0.0, 0.0), square(2.0, 0.0), square(4.0, 0.0)]);
+        let uvs = [quarter, rectangle([0.25, 0.0], [0.75, 0.5]), far_off].concat();
+        alone("", part("squares", squares).attribute("TEXCOORD_0", &uvs).painted(&grey(64, 64)))
+    };
+    let variant = |model| alone("", as_variant(model, json!({})));
     let trials = [
+        measures("uv0_outside", 1.0, stray()),
+        measures_about("uv0_overlap", 1.0 / 3.0, 1e-3, stray()),
+        measures("uv0_density_max", 32.0, stray()),
+        measures("uv0_density_max", 64.0, variant(whole())),
+        measures("uv0_overlap", 0.0, variant(whole())),
         measures("uv0_density_min", 16.0, uneven()),
         measures("uv0_density_max", 32.0, uneven()),
         measures("uv0_density_min", 128.0, tiled()),

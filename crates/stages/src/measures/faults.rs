@@ -1,62 +1,61 @@
-//! Turns a list of faulty things into a count that says where the first is.
+//! Turns a list of faulty things into a count that says where the first is, and marks them all.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use geometry::{DVec3, Triangle, triangle};
+use geometry::{DVec3, Mark, triangle};
 use model::Part;
 
 use super::Reading;
-use crate::core::node_label;
 use crate::core::units::place;
+use crate::core::{Target, node_label};
 use crate::subject::Subject;
-use geometry::Mark;
 
-/// A triangle's height over its longest edge.
-pub(super) fn narrowest(one: &Triangle) -> f64 {
-    let longest = triangle::edges(one).iter().map(|(from, to)| from.distance(*to)).fold(f64::MIN_POSITIVE, f64::max);
-    2.0 * triangle::area(one) / longest
+/// A count whose first fault lies at a point of a part.
+pub(super) fn located(subject: &Subject, count: usize, part: &Part, at: DVec3) -> Reading {
+    let detail = format!("the first is in {} at {}", node_label(subject.model, part.node), place(at));
+    Reading::of(count).noting(detail).on_node(part.node).at(at)
 }
 
-pub(super) fn is_degenerate(one: &Triangle) -> bool {
-    narrowest(one) < 1e-6
-}
-
-fn located(subject: &Subject, count: usize, first: Option<(&Part, DVec3)>, mark: Mark) -> Reading {
-    let detail =
-        first.map(|(part, at)| format!("the first is in {} at {}", node_label(subject.model, part.node), place(at)));
-    Reading { value: count as f64, detail, node: first.map(|(part, _)| part.node), mark: Some(mark) }
-}
-
+/// Each triangle is given as its part, and its index in the part's mesh.
 pub(super) fn triangles<'a>(subject: &Subject, found: impl IntoIterator<Item = (&'a Part, usize)>) -> Reading {
-    let found: Vec<(&Part, Triangle)> =
-        found.into_iter().map(|(part, index)| (part, part.mesh.triangle(index))).collect();
-    let first = found.first().map(|(part, one)| (*part, triangle::center(one)));
-    located(subject, found.len(), first, Mark::Triangles(found.into_iter().map(|(_, one)| one).collect()))
+    let found: Vec<(&Part, usize)> = found.into_iter().collect();
+    let Some(&(part, index)) = found.first() else { return Reading::of(0) };
+    let targets = found.iter().map(|&(part, index)| Target::Triangle { node: part.node, index }).collect();
+    Reading { targets, ..located(subject, found.len(), part, triangle::center(&part.mesh.triangle(index))) }
+        .marking(subject, || Mark::Triangles(found.iter().map(|&(part, index)| part.mesh.triangle(index)).collect()))
 }
 
 /// The edges with a number of triangles that `is_faulty` picks.
 pub(super) fn edges(subject: &Subject, is_faulty: fn(usize) -> bool) -> Reading {
-    let found = subject.edges().flat_map(|(part, edges)| {
-        let faulty = edges.iter().filter(move |sides| is_faulty(sides.len()));
-        faulty.map(move |sides| (part, sides[0].ends.map(|end| part.mesh.positions[end as usize])))
-    });
-    let found: Vec<(&Part, [DVec3; 2])> = found.collect();
-    let first = found.first().map(|(part, [from, to])| (*part, from.midpoint(*to)));
-    located(subject, found.len(), first, Mark::Edges(found.into_iter().map(|(_, ends)| ends).collect()))
+    let mut found = Vec::new();
+    let mut first_part = None;
+    for (part, edges) in subject.edges() {
+        for sides in edges.iter().filter(|sides| is_faulty(sides.len())) {
+            found.push(sides[0].ends.map(|end| part.mesh.positions[end as usize]));
+            first_part.get_or_insert(part);
+        }
+    }
+    let Some(part) = first_part else { return Reading::of(0) };
+    let [from, to] = found[0];
+    located(subject, found.len(), part, from.midpoint(to)).marking(subject, || Mark::Edges(found))
 }
 
 /// The distinct nodes of some parts.
 pub(super) fn nodes<'a>(subject: &Subject, found: impl Iterator<Item = &'a Part>) -> Reading {
-    let nodes: BTreeMap<usize, &Part> = found.map(|part| (part.node, part)).collect();
-    let mark = subject.wants_marks.then(|| Mark::Triangles(nodes.values().flat_map(|part| part.mesh.iter()).collect()));
-    Reading {
-        node: nodes.keys().next().copied(),
-        mark,
-        ..names(nodes.keys().map(|&node| node_label(subject.model, node)))
-    }
+    let parts: Vec<&Part> = found.collect();
+    let nodes: BTreeSet<usize> = parts.iter().map(|part| part.node).collect();
+    let Some(&first) = nodes.first() else { return Reading::of(0) };
+    let targets = nodes.iter().map(|&node| Target::Node(node)).collect();
+    Reading { targets, ..Reading::of(nodes.len()) }
+        .noting(format!("the first is {}", node_label(subject.model, first)))
+        .on_node(first)
+        .marking(subject, || Mark::Triangles(parts.iter().flat_map(|part| part.mesh.iter()).collect()))
 }
 
 pub(super) fn names(found: impl IntoIterator<Item = String>) -> Reading {
     let mut found = found.into_iter();
-    found.next().map_or(Reading::of(0), |first| Reading::of(1 + found.count()).noting(format!("the first is {first}")))
+    match found.next() {
+        Some(first) => Reading::of(1 + found.count()).noting(format!("the first is {first}")),
+        None => Reading::of(0),
+    }
 }

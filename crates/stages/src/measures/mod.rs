@@ -7,15 +7,22 @@ mod custom;
 mod faults;
 mod floating;
 mod health;
+mod lods;
+mod materials;
+mod paint;
+mod reading;
 mod rig;
+mod scenery;
 mod size;
+mod textures;
 mod uv;
 mod waste;
 
 use std::sync::LazyLock;
 
-use geometry::Mark;
+use model::FileFormat;
 
+pub(crate) use self::reading::Reading;
 use crate::core::units::Unit;
 use crate::core::{Repair, Skipped};
 use crate::subject::{Kind, Settings, Subject};
@@ -25,6 +32,7 @@ pub static FAMILIES: &[(&str, &[&Measure])] = &[
     ("Size", size::MEASURES),
     ("Rig", rig::MEASURES),
     ("Mesh health", health::MEASURES),
+    ("Materials", materials::MEASURES),
     ("UVs", uv::MEASURES),
     ("Waste", waste::MEASURES),
     ("Custom", custom::MEASURES),
@@ -45,12 +53,20 @@ pub struct Measure {
     pub unit: Unit,
     pub meaning: &'static str,
     pub(crate) why: &'static str,
+    /// For a model that is over its limit.
     pub(crate) fix: &'static str,
+    /// For one that is under its minimum. Empty where the general advice will do.
+    pub(crate) fix_under: &'static str,
+    /// What `pipeline fix` can do about a model that is over its limit.
+    pub(crate) repair: Option<Repair>,
+    /// It counts faults, so sound work has 0. `init --fit` limits it to that where most of a class meets it.
+    pub is_health: bool,
+    /// A loose texture has it. The other measures have no value there.
+    pub applies_to_images: bool,
     /// A limit as a lead would write it.
     pub(crate) example: &'static str,
     pub(crate) may_be_negative: bool,
     pub(crate) game_values: &'static [&'static str],
-    pub(crate) repair: Option<Repair>,
     reported: Reported,
     take: fn(&Subject, &Asked) -> Taken,
 }
@@ -71,10 +87,13 @@ impl Measure {
         meaning: "",
         why: "",
         fix: "",
+        fix_under: "",
+        repair: None,
+        is_health: false,
+        applies_to_images: false,
         example: "",
         may_be_negative: false,
         game_values: &[],
-        repair: None,
         reported: Reported::OnRequest,
         take: |_, _| Ok(None),
     };
@@ -102,27 +121,39 @@ pub struct Asked<'a> {
 
 impl Asked<'_> {
     pub(crate) fn take(&self, subject: &Subject) -> Taken {
+        if subject.model.format == FileFormat::Image && !self.measure.applies_to_images {
+            return Ok(None);
+        }
         match (self.measure.take)(subject, self)? {
-            Some(reading) if !reading.value.is_finite() => {
-                Err(Skipped::Because("the data gives no finite number".into()))
-            }
+            Some(reading) if !reading.value.is_finite() => Err(Skipped::because("the data gives no finite number")),
             reading => Ok(reading),
         }
     }
 }
 
 pub fn find(name: &str) -> Option<Asked<'_>> {
-    let plain = ALL.iter().find(|measure| measure.name == name && !name.contains('<'));
-    plain.map(|&measure| Asked { measure, number: 0, key: "" }).or_else(|| {
-        ALL.iter().find_map(|&measure| {
-            let (start, rest) = measure.name.split_once('<')?;
-            let (blank, end) = rest.split_once('>')?;
-            let key = name.strip_prefix(start)?.strip_suffix(end).filter(|key| !key.is_empty())?;
-            let number =
-                if blank == "N" { key.parse().ok().filter(|number: &u32| number.to_string() == key)? } else { 0 };
-            Some(Asked { measure, number, key })
-        })
-    })
+    if !name.contains('<')
+        && let Some(measure) = ALL.iter().find(|measure| measure.name == name)
+    {
+        return Some(Asked { measure, number: 0, key: "" });
+    }
+    ALL.iter().find_map(|measure| fill_blank(measure, name))
+}
+
+/// Reads `name` as the measure's own, with a number in place of `<N>` or any text in place of `<KEY>`.
+fn fill_blank<'a>(measure: &'static Measure, name: &'a str) -> Option<Asked<'a>> {
+    let (start, rest) = measure.name.split_once('<')?;
+    let (blank, end) = rest.split_once('>')?;
+    let key = name.strip_prefix(start)?.strip_suffix(end)?;
+    if key.is_empty() {
+        return None;
+    }
+    if blank != "N" {
+        return Some(Asked { measure, number: 0, key });
+    }
+    // Each number has one spelling, so "01" and "+1" are none.
+    let number: u32 = key.parse().ok()?;
+    (number.to_string() == key).then_some(Asked { measure, number, key })
 }
 
 pub fn unit_of(name: &str) -> Unit {
@@ -132,46 +163,33 @@ pub fn unit_of(name: &str) -> Unit {
 /// Every name that takes no key, with 0 to 3 for a number.
 pub fn common_names() -> &'static [&'static str] {
     static OWNED: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let spelt = |name: &'static str| {
-            (0..if name.contains("<N>") { 4 } else { 1 }).map(move |n| name.replace("<N>", &n.to_string()))
-        };
-        ALL.iter().filter(|measure| !measure.name.contains("<KEY>")).flat_map(|measure| spelt(measure.name)).collect()
+        let mut names = Vec::new();
+        for measure in ALL.iter() {
+            if measure.name.contains("<N>") {
+                names.extend((0..4).map(|number| measure.name.replace("<N>", &number.to_string())));
+            } else if !measure.name.contains("<KEY>") {
+                names.push(measure.name.to_string());
+            }
+        }
+        names
     });
     static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| OWNED.iter().map(String::as_str).collect());
     &NAMES
 }
 
-pub(crate) fn reported(settings: &Settings) -> impl Iterator<Item = &'static str> {
-    let is_reported = |measure: &&&Measure| match measure.reported {
-        Reported::Always => true,
-        Reported::WithFloating => settings.has_floating,
-        Reported::WithClearance(kind) => settings.clearance_kind == Some(kind),
-        Reported::OnRequest => false,
-    };
-    ALL.iter().filter(is_reported).map(|measure| measure.name)
-}
-
-/// A value, and what helps an artist to find its cause.
-#[derive(Debug, Default)]
-pub(crate) struct Reading {
-    pub(crate) value: f64,
-    pub(crate) detail: Option<String>,
-    pub(crate) node: Option<usize>,
-    pub(crate) mark: Option<Mark>,
-}
-
-impl From<f64> for Reading {
-    fn from(value: f64) -> Self {
-        Self { value, ..Self::default() }
+/// The measures that are in the report without a limit on them.
+pub(crate) fn reported(settings: &Settings) -> Vec<&'static str> {
+    let mut names = Vec::new();
+    for measure in ALL.iter() {
+        let is_reported = match measure.reported {
+            Reported::Always => true,
+            Reported::WithFloating => settings.has_floating,
+            Reported::WithClearance(kind) => settings.clearance_kind == Some(kind),
+            Reported::OnRequest => false,
+        };
+        if is_reported {
+            names.push(measure.name);
+        }
     }
-}
-
-impl Reading {
-    fn of(count: usize) -> Self {
-        Self::from(count as f64)
-    }
-
-    fn noting(self, detail: String) -> Self {
-        Self { detail: Some(detail), ..self }
-    }
+    names
 }

@@ -11,6 +11,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     example: "{ min = \"bodies.party\" }",
     reported: Reported::WithClearance(Kind::Wall),
     game_values: &["step", "tallest", "square"],
+    fix_under: "Flatten what stands out at body height, or mark it as soft.",
     take,
     ..Measure::ON_REQUEST
 };

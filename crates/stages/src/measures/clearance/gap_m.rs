@@ -11,6 +11,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     example: "{ min = 1.2 }",
     reported: Reported::WithClearance(Kind::Doorway),
     game_values: &["step", "tallest"],
+    fix_under: "Cut back what grows in from the jambs at body height, or mark it as soft.",
     take,
     ..Measure::ON_REQUEST
 };

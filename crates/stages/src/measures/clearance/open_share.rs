@@ -7,9 +7,10 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Share,
     meaning: "Of rays along Z on a 5 cm grid that miss the host, the share that miss the whole layer too.",
     why: "It tells who gets through, and what a player believes can.",
-    fix: "Add or remove strands across the opening.",
+    fix: "Add strands across the opening.",
     example: "{ min = \"30%\", max = \"42%\" }",
     reported: Reported::WithClearance(Kind::Doorway),
+    fix_under: "Remove strands from the opening.",
     take,
     ..Measure::ON_REQUEST
 };

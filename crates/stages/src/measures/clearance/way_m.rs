@@ -12,6 +12,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     reported: Reported::WithClearance(Kind::Wall),
     game_values: &["step", "tallest"],
     may_be_negative: true,
+    fix_under: "Make the layer stand further out at body height.",
     take,
     ..Measure::ON_REQUEST
 };

@@ -1,5 +1,3 @@
-use geometry::DVec2;
-
 use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Reported, Taken};
 use crate::subject::{Kind, Subject};
@@ -12,12 +10,12 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     fix: "Run a strand or a web across the hole.",
     example: "\"60 cm\"",
     reported: Reported::WithClearance(Kind::Doorway),
+    fix_under: "Remove strands until one hole is wide enough.",
     take,
     ..Measure::ON_REQUEST
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    let hole = subject.sight()?.past_layer.widest_hole();
-    let place = |middle: DVec2| format!("it is at x = {:.2}, y = {:.2}", middle.x, middle.y);
-    Ok(Some(hole.map_or(Reading::of(0), |(middle, width)| Reading::from(width).noting(place(middle)))))
+    let Some((middle, width)) = subject.sight()?.past_layer.widest_hole() else { return Ok(Some(Reading::of(0))) };
+    Ok(Some(Reading::from(width).noting(format!("it is at x = {:.2}, y = {:.2}", middle.x, middle.y))))
 }

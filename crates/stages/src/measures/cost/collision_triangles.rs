@@ -5,7 +5,7 @@ use crate::subject::Subject;
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "collision_triangles",
     unit: Unit::Count,
-    meaning: "Triangles in collision shapes.",
+    meaning: "Triangles in colliders.",
     why: "Physics slows with each triangle of a shape.",
     fix: "Use a box or a convex hull (Mesh > Convex Hull) in place of the drawn mesh.",
     example: "200",

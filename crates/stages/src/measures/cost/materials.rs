@@ -5,9 +5,9 @@ use crate::subject::Subject;
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "materials",
     unit: Unit::Count,
-    meaning: "Distinct materials on drawn geometry, at any level. Having none counts as one.",
+    meaning: "Distinct materials on drawn geometry, at any LOD. Having none counts as one.",
     why: "Each one costs time in every frame that shows the model.",
-    fix: "Pack the pictures into one atlas, and give every face the same material.",
+    fix: "Pack the textures into one atlas, and give every face the same material.",
     example: "1",
     reported: Reported::Always,
     take,

@@ -5,7 +5,7 @@ use crate::subject::Subject;
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "nodes",
     unit: Unit::Count,
-    meaning: "Nodes in the default scene, with joints, but without collision shapes and bone shapes.",
+    meaning: "Nodes in the default scene, with joints, but without colliders and bone shapes.",
     why: "Each one costs time in every frame that shows the model.",
     fix: "Join objects that never move apart, and delete empties that nothing uses.",
     example: "20",

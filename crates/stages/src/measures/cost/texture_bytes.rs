@@ -1,25 +1,26 @@
 use crate::core::units::Unit;
-use crate::measures::{Asked, Measure, Reading, Taken, counts};
-use crate::subject::Subject;
+use crate::measures::{Asked, Measure, Reading, Taken};
+use crate::subject::{Subject, contents};
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "texture_bytes",
     unit: Unit::Bytes,
-    meaning: "GPU memory for the pictures that drawn materials use, with their mipmaps, at 32 bits a pixel, or 4 or 8 for KTX2 and DDS.",
+    meaning: "GPU memory for the textures that drawn materials use, with their mipmaps: 32 bits a pixel, or what the format of a KTX2 or DDS takes.",
     why: "Memory and download size are shared by every model in the game.",
-    fix: "Scale the pictures down, or compress them to KTX2.",
+    fix: "Scale the textures down, or compress them to KTX2.",
     example: "\"8 MB\"",
+    applies_to_images: true,
     take,
     ..Measure::ON_REQUEST
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    let with_mipmaps = |width: u32, height: u32| {
-        let side = |side: u32, level: u32| f64::from((side >> level).max(1));
-        (0..=width.max(height).ilog2()).map(|level| side(width, level) * side(height, level)).sum::<f64>()
-    };
-    let sizes = counts::headers(subject.model, counts::pictures(subject.model, false))?;
-    let bits: f64 =
-        sizes.iter().map(|(_, header)| with_mipmaps(header.width, header.height) * f64::from(header.gpu_bits)).sum();
-    Ok(Some(Reading::from((bits / 8.0).ceil())))
+    let mut bits = 0.0;
+    for (_, header) in contents::headers(subject.model, contents::pictures(subject.model, false))? {
+        for mipmap in 0..=header.width.max(header.height).ilog2() {
+            let [width, height] = [header.width, header.height].map(|side| f64::from((side >> mipmap).max(1)));
+            bits += width * height * header.gpu_bits;
+        }
+    }
+    Ok(Some(Reading::from(f64::ceil(bits / 8.0))))
 }

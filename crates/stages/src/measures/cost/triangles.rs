@@ -5,7 +5,7 @@ use crate::subject::Subject;
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "triangles",
     unit: Unit::Count,
-    meaning: "Drawn triangles at the near level. A mesh that is placed three times counts three times.",
+    meaning: "Drawn triangles at the near LOD. A mesh that is placed three times counts three times.",
     why: "Each one costs time in every frame that shows the model.",
     fix: "Dissolve edges that do not shape the outline, or add a Decimate modifier and export with Apply Modifiers.",
     example: "2000",

@@ -5,9 +5,9 @@ use crate::subject::Subject;
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "triangles_far",
     unit: Unit::Count,
-    meaning: "Drawn triangles at the far level. With no level above 0, the same as `triangles`.",
+    meaning: "Drawn triangles at the far LOD. With no LOD above 0, the same as `triangles`.",
     why: "Each one costs time in every frame that shows the model.",
-    fix: "Add or reduce a far level: duplicate the object, end the two names in _near and _far, and decimate the copy.",
+    fix: "Add or reduce a far LOD: duplicate the object, end the two names in _near and _far, and decimate the copy.",
     example: "800",
     reported: Reported::Always,
     take,

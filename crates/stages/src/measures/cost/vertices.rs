@@ -5,7 +5,7 @@ use crate::subject::Subject;
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "vertices",
     unit: Unit::Count,
-    meaning: "Vertices as the GPU sees them: those that near triangles use, split at each UV seam and hard edge, for each placing.",
+    meaning: "Vertices as the GPU sees them: those that near triangles use, split at each UV seam and hard edge, for each instance.",
     why: "Each one costs time in every frame that shows the model.",
     fix: "Use fewer hard edges and UV seams, and put the two on the same edges.",
     example: "3000",

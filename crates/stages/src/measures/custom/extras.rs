@@ -1,8 +1,7 @@
-use serde_json::Value;
-
+use crate::core::Skipped;
 use crate::core::units::Unit;
-use crate::measures::{Asked, Measure, Reading, Taken, counts};
-use crate::subject::Subject;
+use crate::measures::{Asked, Measure, Reading, Taken};
+use crate::subject::{Subject, contents};
 
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "extras.<KEY>",
@@ -12,16 +11,23 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     fix: "Set it under Object Properties > Custom Properties, and export with Include > Custom Properties.",
     example: "{ min = 0, max = 100 }",
     may_be_negative: true,
+    fix_under: "Set it under Object Properties > Custom Properties, and export with Include > Custom Properties.",
     take,
     ..Measure::ON_REQUEST
 };
 
 fn take(subject: &Subject, asked: &Asked) -> Taken {
-    let written: Vec<&Value> = counts::extras(subject.model).filter_map(|extras| extras.get(asked.key)).collect();
-    let numbers: Option<Vec<f64>> = written.iter().map(|value| value.as_f64()).collect();
-    let numbers = numbers.ok_or_else(|| format!("`{}` in its extras is not a number", asked.key))?;
-    let min = subject.settings.minimums.get(&format!("extras.{}", asked.key)).copied();
-    let too_small = numbers.iter().copied().reduce(f64::min).filter(|&least| min.is_some_and(|min| least < min));
-    let value = too_small.or(numbers.into_iter().reduce(f64::max));
-    Ok(Some(Reading::from(value.ok_or_else(|| format!("no extras have `{}`", asked.key))?)))
+    let key = asked.key;
+    let (mut least, mut greatest) = (f64::INFINITY, f64::NEG_INFINITY);
+    for written in contents::extras(subject.model).filter_map(|extras| extras.get(key)) {
+        let number = written.as_f64().ok_or_else(|| format!("`{key}` in its extras is not a number"))?;
+        least = least.min(number);
+        greatest = greatest.max(number);
+    }
+    if least > greatest {
+        return Err(Skipped::because(format!("no extras have `{key}`")));
+    }
+    let minimum = subject.settings.minimums.get(&format!("extras.{key}"));
+    let is_too_small = minimum.is_some_and(|&minimum| least < minimum);
+    Ok(Some(Reading::from(if is_too_small { least } else { greatest })))
 }

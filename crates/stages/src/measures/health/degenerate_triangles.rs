@@ -1,5 +1,6 @@
-use model::Part;
+use geometry::triangle;
 
+use crate::core::Repair;
 use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Taken, faults};
 use crate::subject::Subject;
@@ -11,12 +12,20 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     why: "It draws nothing, has no normal, and upsets baking and collision.",
     fix: "In Edit Mode, select all and run Mesh > Clean Up > Degenerate Dissolve.",
     example: "0",
+    is_health: true,
+    repair: Some(Repair::DegenerateTriangles),
     take,
     ..Measure::ON_REQUEST
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    let is_degenerate = |part: &Part, index| faults::is_degenerate(&part.mesh.triangle(index));
-    let found = subject.model.near().flat_map(|part| (0..part.mesh.triangles.len()).map(move |index| (part, index)));
-    Ok(Some(faults::triangles(subject, found.filter(|&(part, index)| is_degenerate(part, index)))))
+    let mut found = Vec::new();
+    for part in subject.model.near() {
+        for (index, one) in part.mesh.iter().enumerate() {
+            if triangle::is_degenerate(&one) {
+                found.push((part, index));
+            }
+        }
+    }
+    Ok(Some(faults::triangles(subject, found)))
 }

@@ -1,3 +1,6 @@
+use geometry::triangle;
+
+use crate::core::Repair;
 use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Taken, faults};
 use crate::subject::Subject;
@@ -9,15 +12,21 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     why: "A face that is turned away is not drawn, and shows as a hole.",
     fix: "In Edit Mode, select all and run Mesh > Normals > Recalculate Outside (Shift+N).",
     example: "0",
+    is_health: true,
+    repair: Some(Repair::FlippedFaces),
     take,
     ..Measure::ON_REQUEST
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    let flipped = subject
-        .edges()
-        .flat_map(|(part, edges)| edges.flipped_triangles().into_iter().map(move |index| (part, index as usize)));
-    // A triangle with no area faces no way.
-    let flipped = flipped.filter(|(part, index)| !faults::is_degenerate(&part.mesh.triangle(*index)));
+    let mut flipped = Vec::new();
+    for (part, edges) in subject.edges() {
+        for index in edges.flipped_triangles() {
+            // A triangle with no area faces no way.
+            if !triangle::is_degenerate(&part.mesh.triangle(index as usize)) {
+                flipped.push((part, index as usize));
+            }
+        }
+    }
     Ok(Some(faults::triangles(subject, flipped)))
 }

@@ -1,7 +1,6 @@
-use geometry::edges::Edges;
 use geometry::{Piece, triangle};
-use model::Part;
 
+use crate::core::Repair;
 use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Taken, faults};
 use crate::subject::Subject;
@@ -13,38 +12,51 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     why: "Its near side is not drawn, so the far side shows through.",
     fix: "In Edit Mode, select the piece with L and run Mesh > Normals > Flip.",
     example: "0",
+    is_health: true,
+    repair: Some(Repair::InsideOutShells),
     take,
     ..Measure::ON_REQUEST
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
     let prepared = subject.prepared;
-    let mut is_open = Vec::new();
-    let mut shells = Vec::new();
-    let (mut parts, mut current) = (subject.edges(), None);
-    for (index, piece) in prepared.assembly().pieces().iter().enumerate() {
-        let part = prepared.part_of(index);
-        // Pieces come part by part, in the order of the edges.
-        if !current.replace(part).is_some_and(|last| std::ptr::eq(last, part)) {
-            is_open = parts.next().map(|(part, edges)| on_open_edge(part, edges)).unwrap_or_default();
-        }
-        let is_closed = piece.members().iter().all(|&member| !is_open[member as usize]);
-        if is_closed && faces_inward(piece) && !prepared.assembly().is_hollow_of_another(piece) {
-            shells.push((part, piece));
+    let pieces = prepared.assembly().pieces();
+    let is_inward = closed_and_inward(subject);
+    if !is_inward.contains(&true) {
+        return Ok(Some(Reading::of(0)));
+    }
+    // A shell that faces inward encloses nothing, so a nest of them is never compared pair by pair.
+    let can_enclose: Vec<bool> = is_inward.iter().map(|is_inward| !is_inward).collect();
+    let containers = prepared.assembly().select(&can_enclose);
+    let mut shells = 0;
+    let mut triangles = Vec::new();
+    for (index, piece) in pieces.iter().enumerate() {
+        if is_inward[index] && !containers.any_encloses(piece) {
+            shells += 1;
+            triangles.extend(piece.members().iter().map(|&member| (prepared.part_of(index), member as usize)));
         }
     }
-    let triangles =
-        shells.iter().flat_map(|&(part, piece)| piece.members().iter().map(move |&member| (part, member as usize)));
-    Ok(Some(Reading { value: shells.len() as f64, ..faults::triangles(subject, triangles) }))
+    Ok(Some(Reading { value: f64::from(shells), ..faults::triangles(subject, triangles) }))
 }
 
-/// For each triangle, whether more triangles run one way along one of its edges than the other.
-fn on_open_edge(part: &Part, edges: &Edges) -> Vec<bool> {
-    let mut is_open = vec![false; part.mesh.triangles.len()];
-    for sides in edges.iter().filter(|sides| 2 * sides.iter().filter(|side| side.is_forward).count() != sides.len()) {
-        sides.iter().for_each(|side| is_open[side.triangle as usize] = true);
+/// For each piece.
+fn closed_and_inward(subject: &Subject) -> Vec<bool> {
+    let pieces = subject.prepared.assembly().pieces();
+    let mut answers = Vec::with_capacity(pieces.len());
+    for (part, edges) in subject.edges() {
+        let mut is_on_hole = vec![false; part.mesh.triangles.len()];
+        for side in edges.unbalanced().flatten() {
+            is_on_hole[side.triangle as usize] = true;
+        }
+        // Pieces come part by part, in the same order.
+        while let Some(piece) = pieces.get(answers.len())
+            && std::ptr::eq(subject.prepared.part_of(answers.len()), part)
+        {
+            let is_closed = piece.members().iter().all(|&member| !is_on_hole[member as usize]);
+            answers.push(is_closed && faces_inward(piece));
+        }
     }
-    is_open
+    answers
 }
 
 /// A card with a back face is closed too, and its volume is only rounding error.

@@ -1,5 +1,6 @@
 use model::Part;
 
+use crate::core::Repair;
 use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Taken, faults};
 use crate::subject::Subject;
@@ -11,6 +12,8 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     why: "Some engines draw a mirrored mesh inside out, and most cannot batch it.",
     fix: "Run Object > Apply > Scale, then recalculate the normals.",
     example: "0",
+    is_health: true,
+    repair: Some(Repair::ApplyScale),
     take,
     ..Measure::ON_REQUEST
 };

@@ -9,6 +9,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     why: "It marks a face inside the mesh, which is drawn unseen and stops tools that simplify or cut.",
     fix: "Use Select > Select All by Trait > Interior Faces, and delete them.",
     example: "0",
+    is_health: true,
     take,
     ..Measure::ON_REQUEST
 };

@@ -9,6 +9,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     why: "A hole lets light and sight through, and shadows leak from it.",
     fix: "Use Select > Select All by Trait > Non Manifold, then fill the holes with F.",
     example: "0",
+    is_health: true,
     take,
     ..Measure::ON_REQUEST
 };

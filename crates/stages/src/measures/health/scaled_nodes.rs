@@ -1,5 +1,6 @@
 use model::Part;
 
+use crate::core::Repair;
 use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Taken, faults};
 use crate::subject::Subject;
@@ -11,6 +12,8 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     why: "Physics, particles and children inherit the scale, and behave differently for it.",
     fix: "Select all, and run Object > Apply > Scale.",
     example: "0",
+    is_health: true,
+    repair: Some(Repair::ApplyScale),
     take,
     ..Measure::ON_REQUEST
 };

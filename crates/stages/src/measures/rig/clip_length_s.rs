@@ -1,5 +1,6 @@
 use model::Json;
 
+use crate::core::Skipped;
 use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Taken};
 use crate::subject::Subject;
@@ -11,18 +12,20 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     why: "Memory and download size are shared by every model in the game.",
     fix: "Trim the action, or export with Animation > Limit to Playback Range.",
     example: "\"10 s\"",
+    fix_under: "Lengthen the action, and check the Frame Rate under Output Properties.",
     take,
     ..Measure::ON_REQUEST
 };
 
 fn take(subject: &Subject, _: &Asked) -> Taken {
-    let samplers = subject.model.json().list("animations").iter().flat_map(|clip| clip.list("samplers"));
-    let mut longest = None;
-    for input in samplers.map(|sampler| sampler.whole("input")) {
-        let times = input
-            .and_then(|index| subject.model.accessor(index))
-            .ok_or("a clip's key times cannot be read".to_owned())?;
-        longest = Some(times.vector(times.count() - 1).x.max(longest.unwrap_or(0.0)));
+    let model = subject.model;
+    let mut longest: Option<f64> = None;
+    for sampler in model.json().list("animations").iter().flat_map(|clip| clip.list("samplers")) {
+        let Some(times) = sampler.whole("input").and_then(|index| model.accessor(index)) else {
+            return Err(Skipped::because("a clip's key times cannot be read"));
+        };
+        let last = times.vector(times.count() - 1).x;
+        longest = Some(last.max(longest.unwrap_or(0.0)));
     }
     Ok(longest.map(Reading::from))
 }

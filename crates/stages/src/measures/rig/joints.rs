@@ -13,6 +13,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     why: "Engines cap it, and animation costs grow with it.",
     fix: "Export with Armature > Export Deformation Bones Only, or merge bones.",
     example: "64",
+    fix_under: "Export the armature with the mesh, and tick Data > Skinning. The mesh needs an Armature modifier.",
     take,
     ..Measure::ON_REQUEST
 };

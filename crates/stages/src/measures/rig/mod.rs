@@ -5,6 +5,13 @@ mod clips;
 mod influences;
 mod joints;
 mod morph_targets;
+mod unweighted_vertices;
 
-pub(super) static MEASURES: &[&super::Measure] =
-    &[&joints::MEASURE, &influences::MEASURE, &morph_targets::MEASURE, &clips::MEASURE, &clip_length_s::MEASURE];
+pub(super) static MEASURES: &[&super::Measure] = &[
+    &joints::MEASURE,
+    &influences::MEASURE,
+    &unweighted_vertices::MEASURE,
+    &morph_targets::MEASURE,
+    &clips::MEASURE,
+    &clip_length_s::MEASURE,
+];

@@ -7,10 +7,11 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Metres,
     meaning: "The height of the lowest vertex.",
     why: "Levels are laid out for models of a known size.",
-    fix: "Move the model up or down, then Object > Apply > Location.",
+    fix: "Lower the model, then run Object > Apply > Location.",
     example: "{ min = -0.1, max = 0 }",
     reported: Reported::Always,
     may_be_negative: true,
+    fix_under: "Raise the model, then run Object > Apply > Location.",
     take,
     ..Measure::ON_REQUEST
 };

@@ -1,7 +1,7 @@
 use geometry::edges::Edges;
-use geometry::{Bounds, Bvh, DVec3, triangle};
+use geometry::{Surface, triangle};
 
-use super::layout::Layout;
+use super::layout::{Instances, Layout};
 use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Reading, Taken};
 use crate::subject::Subject;
@@ -9,47 +9,46 @@ use crate::subject::Subject;
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "uv<N>_gutter_px",
     unit: Unit::Pixels,
-    meaning: "The least distance between the outlines of two UV islands of one layout, up to 64 px. A layout with no picture has no value.",
+    meaning: "The least distance between the outlines of two UV islands of one layout, up to 64 px. A layout with no texture has no value.",
     why: "Islands that lie closer bleed into each other in the smaller mipmaps.",
     fix: "Run UV > Pack Islands with a larger Margin.",
     example: "{ min = 4 }",
+    fix_under: "Select all in the UV Editor, and run UV > Pack Islands with a larger Margin.",
     take,
     ..Measure::ON_REQUEST
 };
 
-fn take(subject: &Subject, asked: &Asked) -> Taken {
-    Ok(Layout::all(subject, asked.number)?.iter().filter_map(gutter).reduce(f64::min).map(Reading::from))
-}
-
 const WIDEST_PX: f64 = 64.0;
+
+fn take(subject: &Subject, asked: &Asked) -> Taken {
+    let layouts = Layout::all(subject, asked.number, Instances::First)?;
+    Ok(layouts.iter().filter_map(gutter).reduce(f64::min).map(Reading::from))
+}
 
 fn gutter(layout: &Layout) -> Option<f64> {
     let size = layout.size?;
     let mut island_of = vec![0; layout.flat.triangles.len()];
-    for (island, members) in layout.flat.connected_triangles().iter().enumerate() {
-        members.iter().for_each(|&member| island_of[member as usize] = island);
+    for (island, members) in (0..).zip(layout.flat.connected_triangles()) {
+        for member in members {
+            island_of[member as usize] = island;
+        }
     }
-    let edges = Edges::of(&layout.flat);
-    let pixel = |vertex: u32| (layout.flat.positions[vertex as usize].truncate() * size).extend(0.0);
-    let rim = edges.iter().filter(|sides| sides.len() == 1);
-    let rim: Vec<(usize, [DVec3; 2])> =
-        rim.map(|sides| (island_of[sides[0].triangle as usize], sides[0].ends.map(pixel))).collect();
-    let bvh = Bvh::new(rim.len(), |index| Bounds::of(rim[index].1));
+    // Each edge of an outline stands in a surface as a triangle with no area.
+    let (mut outlines, mut islands) = (Vec::new(), Vec::new());
+    for sides in Edges::of(&layout.flat).iter() {
+        if let [side] = sides {
+            let [from, to] = side.ends.map(|end| (layout.flat.positions[end as usize].truncate() * size).extend(0.0));
+            outlines.push([from, to, to]);
+            islands.push(island_of[side.triangle as usize]);
+        }
+    }
+    let outlines = Surface::from_iter(outlines);
+    let edge = |index: usize| (outlines.triangles()[index][0], outlines.triangles()[index][1]);
     let mut least = WIDEST_PX;
-    for &(island, [from, to]) in &rim {
-        let own = Bounds::of([from, to]);
-        bvh.search(
-            least,
-            |bounds| bounds.distance_squared(&own).sqrt(),
-            |other, _| {
-                let (other_island, [start, end]) = rim[other];
-                if other_island != island {
-                    let (a, b) = triangle::closest_between_segments((from, to), (start, end));
-                    least = least.min(a.distance(b));
-                }
-                least
-            },
-        );
-    }
+    outlines.search_own_pairs(&islands, least, |a, b| {
+        let (from, to) = triangle::closest_between_segments(edge(a), edge(b));
+        least = least.min(from.distance(to));
+        least
+    });
     Some(least)
 }

@@ -1,5 +1,6 @@
 //! UV layouts. `<N>` is the UV set.
 
+mod density;
 mod density_max;
 mod density_min;
 mod flipped;

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use crate::core::Repair;
 use crate::core::units::Unit;
 use crate::measures::{Asked, Measure, Taken, counts, faults};
 use crate::subject::Subject;
@@ -7,10 +8,12 @@ use crate::subject::Subject;
 pub(in crate::measures) static MEASURE: Measure = Measure {
     name: "unused_pictures",
     unit: Unit::Count,
-    meaning: "Pictures that no used material has in any slot.",
+    meaning: "Textures that no used material has in any slot.",
     why: "It is shipped and loaded, and nothing draws it.",
     fix: "Delete the Image Texture nodes that lead nowhere, or run `gltf-transform prune`.",
     example: "0",
+    is_health: true,
+    repair: Some(Repair::UnusedTextures),
     take,
     ..Measure::ON_REQUEST
 };

@@ -29,7 +29,7 @@ pub(crate) fn take(subject: &Subject, rules: &Rules, name: &str, is_limited: boo
         Ok(Some(reading)) => {
             outcome.measures.insert(name.into(), rounded(reading.value));
             if let Some(breach) = budget.and_then(|budget| budget.bounds(name, subject.game).breach(reading.value)) {
-                outcome.findings.push(finding(subject, name, asked.measure, reading, breach));
+                outcome.findings.push(finding(name, asked.measure, reading, breach));
             }
         }
         Err(skipped) if is_limited => {
@@ -45,20 +45,25 @@ pub(crate) fn take(subject: &Subject, rules: &Rules, name: &str, is_limited: boo
     }
 }
 
-fn finding(subject: &Subject, name: &str, measure: &Measure, reading: Reading, breach: Breach) -> Finding {
+fn finding(name: &str, measure: &Measure, reading: Reading, breach: Breach) -> Finding {
     let message = format!("{name} is {}", breach.describe(reading.value, measure.unit));
     let mut finding = Finding::new(&rule(measure), message).set_by(&format!("budget.{name}.{}", breach.line.key()));
     finding.rule = format!("budget/{name}");
     if breach.line == Line::Min {
-        finding.help = Some(fix_under_minimum(measure.unit).into());
-    } else if let Some(detail) = reading.detail {
-        finding.message += &format!("; {detail}");
+        let help = if measure.fix_under.is_empty() { fix_under_minimum(measure.unit) } else { measure.fix_under };
+        finding.help = Some(help.into());
+    } else {
+        if let Some(detail) = reading.detail {
+            finding.message += &format!("; {detail}");
+        }
+        if let Some(position) = reading.position {
+            finding = finding.at(position);
+        }
+        finding.targets = reading.targets;
     }
     // Not `on_node`: the worst node changes from one export to the next, and the finding must keep its fingerprint.
     finding.pointer = reading.node.map(|node| format!("/nodes/{node}"));
-    if subject.wants_marks {
-        finding.marks.extend(reading.mark);
-    }
+    finding.marks = reading.marks;
     breach.apply_to(finding, reading.value)
 }
 
