@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use model::{Json, Names, Role};
 use serde_json::{Value, json};
 
-use super::simplify::{Freedom, Placed, count_triangles, near_meshes, reduce};
+use super::simplify::{Freedom, Goal, Placed, count_triangles, near_meshes, reduce};
 use crate::document::extensions::{INSTANCING, POINTER};
 use crate::document::nodes::node_target;
 use crate::document::references::List;
@@ -13,7 +13,7 @@ use crate::json::JsonMut;
 use crate::{Document, Result};
 
 /// A source with LODs of its own keeps them, and gets none.
-pub(super) fn add(document: &mut Document, shares: &[f64], fallback_name: &str) -> Result<()> {
+pub(super) fn add(document: &mut Document, shares: &[f64], fallback_name: &str, enough_m: f64) -> Result<()> {
     let model = document.source;
     if shares.is_empty() || model.drawn().any(|part| model.nodes[part.node].level > Some(0)) {
         return Ok(());
@@ -22,12 +22,17 @@ pub(super) fn add(document: &mut Document, shares: &[f64], fallback_name: &str) 
     let triangles = count_triangles(document, &near)?;
     let mut levels: Vec<BTreeMap<usize, usize>> = vec![near.keys().map(|&mesh| (mesh, mesh)).collect()];
     for (level, share) in (1..).zip(shares) {
-        let budget = (triangles as f64 * share) as usize;
-        let (mut copies, mut coarse) = copy_meshes(document, &near, level);
-        reduce(document, &coarse, budget, Freedom::KeepSeams)?;
-        if count_triangles(document, &coarse)? > budget {
-            (copies, coarse) = copy_meshes(document, &near, level);
-            reduce(document, &coarse, budget, Freedom::DropDetail)?;
+        let goal = Goal { triangles: (triangles as f64 * share) as usize, enough_m, freedom: Freedom::KeepSeams };
+        let (mut copies, coarse) = copy_meshes(document, &near, level);
+        let error_m = reduce(document, &coarse, goal)?;
+        let count = count_triangles(document, &coarse)?.max(goal.triangles);
+        if count > goal.triangles || error_m > enough_m {
+            let (other_copies, other) = copy_meshes(document, &near, level);
+            let other_error_m = reduce(document, &other, Goal { freedom: Freedom::MoveSeams, ..goal })?;
+            // A moved seam shows, so it must gain much.
+            if (count_triangles(document, &other)?.max(goal.triangles), 2.0 * other_error_m) < (count, error_m) {
+                copies = other_copies;
+            }
         }
         levels.push(copies);
     }

@@ -14,10 +14,10 @@ mod weld;
 
 use std::fmt;
 
-use model::{Fault, File, Model, NoFiles, Problem, Resolver};
+use model::{Fault, File, FileFormat, Model, NoFiles, Problem, Resolver};
 
 pub use self::options::{Collider, Compress, Options, Targets};
-use self::simplify::Freedom;
+use self::simplify::{Freedom, Goal};
 use crate::diff::{distance, length};
 use crate::document::Packing;
 use crate::{Document, Error, Result, edits};
@@ -62,10 +62,14 @@ pub fn optimize(
 ) -> Result<Optimized> {
     options.validate().map_err(Error::new)?;
     let unreadable = |problem: &Problem| Error::new(format!("{} cannot be read: {}", source.path, problem.message));
-    let read = model::read(source, files, reading);
+    let mut read = model::read(source, files, reading);
     let source_bytes = read.files.iter().chain([source]).map(|file| file.bytes.len()).sum();
     if let Some(problem) = read.problems.iter().find(|problem| problem.fault.is_read_failure()) {
         return Err(unreadable(problem));
+    }
+    if read.format != FileFormat::Gltf {
+        let glb = model::to_glb(source, files, reading).map_err(|problem| unreadable(&problem))?;
+        read = model::read(&File::new("source.glb", glb), &NoFiles, reading);
     }
     let model = read.model.ok_or_else(|| Error::new(format!("{} cannot be read", source.path)))?;
     let allowed_m = options.max_error_m.unwrap_or_else(|| diagonal(&model) / 100.0);
@@ -74,8 +78,10 @@ pub fn optimize(
 
     let is_over = targets.triangles.is_some_and(|budget| near_triangles(&model) > budget);
     let mut best = job.run(Freedom::KeepBorders)?;
-    for freedom in [Freedom::KeepSeams, Freedom::DropDetail] {
-        if is_over && job.shortfall(&best.figures).is_some() {
+    for freedom in [Freedom::KeepSeams, Freedom::MoveSeams] {
+        // A generous `max_error_m` is no reason to stop at a poor result.
+let is_poor = best.figures.error_m > diagonal(&model) / 100.0;
+if is_over && (is_poor || job.shortfall(&best.figures).is_some()) {
             let next = job.run(freedom)?;
             let rank = |figures: &Figures| (figures.triangles[1].max(targets.triangles.unwrap_or(0)), figures.error_m);
             if rank(&next.figures) < rank(&best.figures) {
@@ -134,13 +140,14 @@ impl Job<'_> {
         let merged = merge::merge_nodes(&mut document)?;
         merge::merge_primitives(&mut document)?;
         weld::weld_all(&mut document)?;
-        if let Some(budget) = self.targets.triangles {
-            simplify::fit_budget(&mut document, budget, freedom)?;
+        if let Some(triangles) = self.targets.triangles {
+let enough_m = self.allowed_m.min(diagonal(self.model) / 100.0) / 2.0;
+simplify::fit_budget(&mut document, Goal { triangles, enough_m, freedom })?;
         }
         if let Some(kind) = self.options.collider {
             collider::add(&mut document, kind, self.name, self.targets.solids)?;
         }
-        lods::add(&mut document, &self.options.lods, self.name)?;
+        lods::add(&mut document, &self.options.lods, self.name, diagonal(self.model) / 100.0)?;
         tangents::add_where_needed(&mut document)?;
         keys::drop_needless(&mut document)?;
         if let Some(limit) = self.targets.texture_size {
@@ -161,7 +168,7 @@ impl Job<'_> {
         let (error, allowed) = (length(figures.error_m), length(self.allowed_m));
         match self.targets.triangles {
             Some(budget) if triangles > budget => Some(format!(
-                "it cannot go below {triangles} triangles and keep its seams, and its class allows {budget}. \
+                "it cannot go below {triangles} triangles , and its class allows {budget}. \
                  There it is {error} from its source, and max_error_m allows {allowed}"
             )),
             _ if figures.error_m > self.allowed_m => Some(format!(
