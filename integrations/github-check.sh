@@ -4,12 +4,12 @@ set -euo pipefail
 
 reports=$(mktemp -d "$RUNNER_TEMP/pipeline-reports.XXXXXX")
 echo "reports=$reports" >> "$GITHUB_OUTPUT"
-arguments=(
+outputs=(
   --format github --report "markdown=$reports/report.md" --report "html=$reports/report.html"
   --report "json=$reports/report.json" --report "sarif=$reports/report.sarif" --report "junit=$reports/junit.xml"
 )
 
-# Other events, such as workflow_run, may have checked out anyone's code.
+# Other events, such as workflow_run and merge_group, may have checked out anyone's code.
 is_own_code() {
   case $GITHUB_EVENT_NAME in
     push | schedule | workflow_dispatch) true ;;
@@ -18,6 +18,7 @@ is_own_code() {
   esac
 }
 
+arguments=()
 # With no delimiter to find, `read` takes every line and then reports the end of its input.
 read -r -d '' -a words <<< "$ARGS" || true
 for word in ${words[@]+"${words[@]}"}; do
@@ -28,23 +29,16 @@ for word in ${words[@]+"${words[@]}"}; do
   fi
 done
 
-if [[ -n $SINCE ]]; then
-  arguments+=("--since=$SINCE")
-  if [[ $(git rev-parse --is-shallow-repository) == true ]]; then
-    git fetch --quiet --unshallow origin '+refs/heads/*:refs/remotes/origin/*' "$(git rev-parse HEAD)"
-  fi
+if [[ -n $SINCE && $(git rev-parse --is-shallow-repository) == true ]]; then
+  git fetch --quiet --unshallow origin '+refs/heads/*:refs/remotes/origin/*' "$(git rev-parse HEAD)"
 fi
 
-if [[ -n $(git ls-files ':(attr:filter=lfs)') ]]; then
-  git lfs install --local --skip-repo
-  git lfs pull
-  if [[ -n $SINCE ]] && ! git lfs fetch origin "$(git merge-base HEAD "$SINCE")"; then
-    echo "::warning::The old models could not be fetched from Git LFS, so they are not compared."
-  fi
+if ! bash "$(dirname "$0")/fetch-lfs.sh" "$PIPELINE" "$SINCE" ${arguments[@]+"${arguments[@]}"}; then
+  echo "::warning::Some files could not be fetched from Git LFS, so their models fail."
 fi
 
 code=0
-"$PIPELINE" check "${arguments[@]}" || code=$?
+"$PIPELINE" check "${outputs[@]}" ${SINCE:+"--since=$SINCE"} ${arguments[@]+"${arguments[@]}"} || code=$?
 if [[ -f $reports/report.md ]]; then
   cat "$reports/report.md"
 else

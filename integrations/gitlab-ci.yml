@@ -8,20 +8,25 @@ models:
     PIPELINE_REPOSITORY: https://example.com/OWNER/pipeline.git
     PIPELINE_TAG: TAG
     GIT_DEPTH: "0"
+    GIT_SUBMODULE_STRATEGY: recursive
+    # The job fetches the LFS files that it checks, and no others.
+    GIT_LFS_SKIP_SMUDGE: "1"
   cache:
     key: models-$PIPELINE_TAG
     paths: [.pipeline-gate, .pipeline-cache]
     when: always
   before_script:
     - apt-get update -qq && apt-get install -y -qq git-lfs
-    - git lfs install --local --skip-repo && git lfs pull
-    - test -x .pipeline-gate/bin/pipeline || cargo install --locked --git "$PIPELINE_REPOSITORY" --tag "$PIPELINE_TAG" --root .pipeline-gate pipeline-gate
+    - |
+      if [ ! -x .pipeline-gate/bin/pipeline ]; then
+        source=$(mktemp -d)
+        git clone --quiet --depth 1 --branch "$PIPELINE_TAG" "$PIPELINE_REPOSITORY" "$source"
+        cargo install --locked --path "$source/crates/cli" --root .pipeline-gate
+        cp "$source/integrations/fetch-lfs.sh" .pipeline-gate/bin
+      fi
     - echo '*' > .pipeline-gate/.gitignore
   script:
-    - |
-      if [ -n "$CI_MERGE_REQUEST_DIFF_BASE_SHA" ]; then
-        git lfs fetch origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA" || echo "The old models are not compared."
-      fi
+    - bash .pipeline-gate/bin/fetch-lfs.sh .pipeline-gate/bin/pipeline "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
     - >-
       .pipeline-gate/bin/pipeline check
       ${CI_MERGE_REQUEST_DIFF_BASE_SHA:+--since "$CI_MERGE_REQUEST_DIFF_BASE_SHA"}

@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 gives a release with a binary and a wheel for each system.
+# A tag such as v0.1.0 gives a release with a binary and a wheel for each system, and the Blender extension.
 name: release
 
 on:
@@ -25,7 +25,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       # On Linux this builds against an old glibc, so that the binary runs on any current system.
       - uses: PyO3/maturin-action@v1
         with:
@@ -47,18 +47,28 @@ jobs:
             cp target/"$TARGET"/release/pipeline pack
             tar -czf "dist/pipeline-$TARGET.tar.gz" -C pack .
           fi
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist
 
+  blender:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v7
+      - run: python3 integrations/blender/pack.py dist
+      - uses: actions/upload-artifact@v7
+        with:
+          name: blender
+          path: dist
+
   publish:
-    needs: build
+    needs: [build, blender]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" ./* --repo "$GITHUB_REPOSITORY" --generate-notes

@@ -3,66 +3,128 @@
 use std::collections::BTreeMap;
 
 use model::{Model, Role};
+use project::ModelReport;
 use project::internal::Inspection;
 use stages::measures::unit_of;
 use stages::units::counted;
 
-use crate::text::{self, plain, table};
+use crate::text::{self, ALL_LEFT, Level, bullets, plain, shortened, table};
+
+const WIDEST_VALUE: usize = 60;
+const WIDEST_NAME: usize = 80;
+/// A tree is not indented further than this.
+const DEEPEST_INDENT: usize = 30;
 
 pub fn render(inspection: &Inspection) -> String {
     let report = &inspection.report;
-    let bullets = |lines: Vec<String>| lines.iter().map(|line| format!("  - {}\n", plain(line))).collect::<String>();
-    let host = report.host.iter().map(|host| format!("its host is {host}"));
-    let settings = inspection
-        .settings
-        .iter()
-        .map(|project::internal::Setting { key, value, set_at: place }| vec![plain(key), plain(&format!("{value:.60}")), plain(&place.to_string())]);
-    let measures = report.measures.iter().map(|(name, &value)| vec![plain(name), unit_of(name).show(value)]);
-    let findings = report
-        .findings
-        .iter()
-        .map(|finding| format!("{} ({}): {}", finding.rule, text::level(finding), text::message(finding)));
+    let model = inspection.model();
     let sections = [
-        (
-            format!("Class: {}", plain(report.class.as_deref().unwrap_or("none"))),
-            bullets(inspection.why.iter().cloned().chain(host).collect()),
-        ),
-        ("In force".into(), table(&settings.collect::<Vec<_>>(), usize::MAX)),
-        ("Measures".into(), table(&measures.collect::<Vec<_>>(), 1)),
-        ("Nodes".into(), inspection.model().map(tree).unwrap_or_default()),
-        ("Findings".into(), bullets(findings.collect())),
+        (format!("Class: {}", plain(report.class.as_deref().unwrap_or("none"))), class(inspection)),
+        ("In force".into(), settings(inspection)),
+        ("Measures".into(), measures(report)),
+        ("Nodes".into(), model.map(nodes).unwrap_or_default()),
+        ("Joints".into(), model.map(joints).unwrap_or_default()),
+        ("Findings".into(), findings(report)),
     ];
-    let body: String = sections
-        .iter()
-        .filter(|(_, body)| !body.is_empty())
-        .map(|(title, body)| format!("\n{title}\n{body}"))
-        .collect();
-    format!("{} {}\n{body}", text::status(report.status).to_uppercase(), plain(&report.path))
+    let mut out = format!("{} {}\n", text::status(report.status).to_uppercase(), plain(&report.path));
+    for (title, body) in sections {
+        if !body.is_empty() {
+            out += &format!("\n{title}\n{body}");
+        }
+    }
+    out
 }
 
-fn tree(model: &Model) -> String {
-    let mut triangles: BTreeMap<usize, usize> = BTreeMap::new();
-    model.parts.iter().for_each(|part| *triangles.entry(part.node).or_default() += part.mesh.triangles.len());
-    let mut children: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
-    for (index, node) in model.nodes.iter().enumerate().filter(|(_, node)| node.in_scene).rev() {
-        children.entry(node.parent.filter(|&parent| model.nodes[parent].in_scene)).or_default().push(index);
+fn class(inspection: &Inspection) -> String {
+    let mut lines: Vec<String> = inspection.why.iter().map(|line| plain(line)).collect();
+    if let Some(host) = &inspection.report.host {
+        lines.push(format!("its host is {}", plain(host)));
     }
-    let (mut rows, mut stack) = (Vec::new(), children.remove(&None).unwrap_or_default());
-    while let Some(index) = stack.pop() {
+    bullets(&lines)
+}
+
+fn settings(inspection: &Inspection) -> String {
+    let mut rows = Vec::new();
+    for setting in &inspection.settings {
+        let value = shortened(&plain(&setting.value), WIDEST_VALUE);
+        rows.push(vec![plain(&setting.key), value, plain(&setting.set_at.to_string())]);
+    }
+    table(&rows, ALL_LEFT)
+}
+
+fn measures(report: &ModelReport) -> String {
+    let rows: Vec<_> = report.measures.iter().map(|(name, &value)| vec![plain(name), unit_of(name).show(value)]).collect();
+    table(&rows, 1)
+}
+
+fn findings(report: &ModelReport) -> String {
+    let mut lines = Vec::new();
+    for finding in text::grouped(&report.findings) {
+        lines.push(format!("{} ({}): {}", plain(&finding.rule), Level::of(&finding).name(), text::message(&finding)));
+    }
+    bullets(&lines)
+}
+
+/// The nodes of the scene that are not joints. What hangs from a joint names it.
+fn nodes(model: &Model) -> String {
+    let mut triangles: BTreeMap<usize, usize> = BTreeMap::new();
+    for part in &model.parts {
+        *triangles.entry(part.node).or_default() += part.mesh.triangles.len();
+    }
+    let is_listed = |index: usize| model.nodes[index].in_scene && (!model.nodes[index].is_joint || triangles.contains_key(&index));
+    let members = (0..model.nodes.len()).filter(|&index| is_listed(index));
+    let mut rows = Vec::new();
+    for (index, mut label) in tree(model, members, |index| model.nodes[index].parent.filter(|&parent| is_listed(parent))) {
         let node = &model.nodes[index];
-        let name = if node.name.is_empty() { format!("(node {index})") } else { plain(&format!("{:.80}", node.name)) };
-        let role = match node.role {
-            _ if !triangles.contains_key(&index) => "",
-            Role::Drawn => "drawn",
-            Role::Solid => "solid",
-            Role::DrawnAndSolid => "drawn and solid",
-            Role::NotDrawn => "not drawn",
-            Role::Helper => "helper",
-        };
-        let level = node.level.map(|level| format!("level {level}")).unwrap_or_default();
-        let count = triangles.get(&index).map(|&count| counted(count, "triangle")).unwrap_or_default();
-        rows.push(vec![format!("{}- {name}", "  ".repeat(node.depth.min(30) - 1)), role.into(), level, count]);
-        stack.extend(children.remove(&Some(index)).unwrap_or_default());
+        if let Some(joint) = node.parent.filter(|&parent| model.nodes[parent].is_joint) {
+            label += &format!(", on {}", name(model, joint));
+        }
+        let lod = node.level.map(|level| format!("LOD {level}")).unwrap_or_default();
+        rows.push(match triangles.get(&index) {
+            Some(&count) => vec![label, role(node.role).into(), lod, counted(count, "triangle")],
+            None => vec![label, String::new(), lod],
+        });
     }
     table(&rows, 3)
+}
+
+fn joints(model: &Model) -> String {
+    let members = (0..model.nodes.len()).filter(|&index| model.nodes[index].is_joint);
+    let rows: Vec<_> = tree(model, members, |index| model.joint_parent(index)).into_iter().map(|(_, label)| vec![label]).collect();
+    table(&rows, ALL_LEFT)
+}
+
+/// Each node with its indented name, and its children under it.
+fn tree(
+    model: &Model,
+    members: impl DoubleEndedIterator<Item = usize>,
+    parent_of: impl Fn(usize) -> Option<usize>,
+) -> Vec<(usize, String)> {
+    // In reverse, since they are taken from the end of a stack.
+    let mut children: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
+    for index in members.rev() {
+        children.entry(parent_of(index)).or_default().push(index);
+    }
+    let mut lines = Vec::new();
+    let mut stack: Vec<(usize, usize)> = children.remove(&None).into_iter().flatten().map(|root| (root, 0)).collect();
+    while let Some((index, depth)) = stack.pop() {
+        lines.push((index, format!("{}- {}", "  ".repeat(depth.min(DEEPEST_INDENT)), name(model, index))));
+        stack.extend(children.remove(&Some(index)).into_iter().flatten().map(|child| (child, depth + 1)));
+    }
+    lines
+}
+
+fn name(model: &Model, node: usize) -> String {
+    let name = &model.nodes[node].name;
+    if name.is_empty() { format!("(node {node})") } else { shortened(&plain(name), WIDEST_NAME) }
+}
+
+fn role(role: Role) -> &'static str {
+    match role {
+        Role::Drawn => "drawn",
+        Role::Solid => "collider",
+        Role::DrawnAndSolid => "drawn, and a collider",
+        Role::Helper => "bone shape",
+        Role::NotDrawn => "not drawn",
+    }
 }

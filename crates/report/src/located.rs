@@ -12,37 +12,47 @@ pub(crate) struct Located<'a> {
     pub(crate) fingerprint: String,
 }
 
-pub(crate) fn from_top(report: &Report, path: &str) -> String {
-    let (mut prefix, mut path) = (report.context.prefix.as_str(), path);
+/// `path` is from the project root.
+pub(crate) fn repository_path(report: &Report, mut path: &str) -> String {
+    let mut folder = report.context.prefix.as_str();
     while let Some(rest) = path.strip_prefix("../") {
-        (prefix, path) = (prefix.rsplit_once('/').map_or("", |(above, _)| above), rest);
+        folder = folder.rsplit_once('/').map_or("", |(parent, _)| parent);
+        path = rest;
     }
-    if prefix.is_empty() { path.into() } else { format!("{prefix}/{path}") }
+    if folder.is_empty() { path.into() } else { format!("{folder}/{path}") }
 }
 
-pub(crate) fn is_file(place: &&Place) -> bool {
+/// Otherwise it is on the command line.
+pub(crate) fn is_in_a_file(place: &Place) -> bool {
     !place.file.starts_with("--set ")
 }
 
-pub(crate) fn all(report: &Report) -> Vec<Located<'_>> {
-    let of_models =
-        report.models.iter().flat_map(|model| model.findings.iter().map(|finding| (finding, model.path.as_str(), 1)));
-    let of_project =
-        report.findings.iter().map(|finding| match (&finding.paths[..], finding.set_at.as_ref().filter(is_file)) {
-            ([path], _) => (finding, path.as_str(), 1),
-            (_, Some(place)) => (finding, place.file.as_str(), place.line),
-            _ => (finding, report.context.config.as_str(), 1),
-        });
-    let mut seen: BTreeMap<&str, usize> = BTreeMap::new();
+/// The file and line for a finding of no one model: the one file that it is about, or else the TOML that asks for it.
+pub(crate) fn project_place<'a>(report: &'a Report, finding: &'a Finding) -> (&'a str, usize) {
+    match (&finding.paths[..], &finding.set_at) {
+        ([path], _) => (path, 1),
+        (_, Some(place)) if is_in_a_file(place) => (&place.file, place.line),
+        _ => (&report.context.config, 1),
+    }
+}
+
+pub(crate) fn all<'a>(report: &'a Report) -> Vec<Located<'a>> {
     let mut located = Vec::new();
-    for (finding, path, line) in of_models.chain(of_project) {
-        let number = seen.entry(&finding.fingerprint).and_modify(|count| *count += 1).or_insert(1);
-        located.push(Located {
-            finding,
-            path: from_top(report, path),
-            line,
-            fingerprint: format!("{}:{number}", finding.fingerprint),
-        });
+    let mut repeats: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut add = |finding: &'a Finding, path: &str, line: usize| {
+        let number = repeats.entry(&finding.fingerprint).or_default();
+        *number += 1;
+        let fingerprint = format!("{}:{number}", finding.fingerprint);
+        located.push(Located { finding, path: repository_path(report, path), line, fingerprint });
+    };
+    for model in &report.models {
+        for finding in &model.findings {
+            add(finding, &model.path, 1);
+        }
+    }
+    for finding in &report.findings {
+        let (path, line) = project_place(report, finding);
+        add(finding, path, line);
     }
     located
 }

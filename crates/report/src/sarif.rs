@@ -40,36 +40,43 @@ fn rule(name: &str) -> Value {
     })
 }
 
+fn result(report: &Report, located: &Located, rule_index: usize) -> Value {
+    let finding = located.finding;
+    let mut result = json!({
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": level(finding.severity),
+        "message": message(&text::in_full(finding)),
+        "locations": [location(&located.path, located.line)],
+        "partialFingerprints": { "primaryLocationLineHash": located.fingerprint },
+    });
+    if let Some(pointer) = finding.pointer.as_ref().filter(|pointer| !pointer.is_empty()) {
+        result["locations"][0]["logicalLocations"] = json!([{ "fullyQualifiedName": pointer, "kind": "object" }]);
+    }
+    if let Some(place) = finding.set_at.as_ref().filter(|place| located::is_in_a_file(place)) {
+        result["relatedLocations"] = json!([location(&located::repository_path(report, &place.file), place.line)]);
+    }
+    if let Some(reason) = &finding.reason {
+        result["suppressions"] = json!([{ "kind": "external", "justification": reason }]);
+        // GitHub ignores suppressions, so the level is lowered too.
+        result["level"] = json!("note");
+    }
+    result
+}
+
 pub(crate) fn log(report: &Report) -> Value {
-    let located = located::all(report);
-    let rules: BTreeSet<&str> = located.iter().map(|one| one.finding.rule.as_str()).collect();
-    let result = |one: &Located| {
-        let finding = one.finding;
-        let mut result = json!({
-            "ruleId": finding.rule,
-            "ruleIndex": rules.range(..finding.rule.as_str()).count(),
-            "level": level(finding.severity),
-            "message": message(&text::in_full(finding)),
-            "locations": [location(&one.path, one.line)],
-            "partialFingerprints": { "primaryLocationLineHash": one.fingerprint },
-        });
-        if let Some(pointer) = finding.pointer.as_ref().filter(|pointer| !pointer.is_empty()) {
-            result["locations"][0]["logicalLocations"] = json!([{ "fullyQualifiedName": pointer, "kind": "object" }]);
-        }
-        if let Some(place) = finding.set_at.as_ref().filter(located::is_file) {
-            result["relatedLocations"] = json!([location(&located::from_top(report, &place.file), place.line)]);
-        }
-        if let Some(reason) = &finding.reason {
-            // GitHub ignores suppressions, so the level is lowered too.
-            (result["suppressions"], result["level"]) =
-                (json!([{ "kind": "external", "justification": reason }]), json!("note"));
-        }
-        result
-    };
-    let driver = json!({ "name": "pipeline", "version": env!("CARGO_PKG_VERSION"), "rules": rules.iter().map(|name| rule(name)).collect::<Vec<_>>() });
+    let findings = located::all(report);
+    let names: BTreeSet<&str> = findings.iter().map(|located| located.finding.rule.as_str()).collect();
+    let rules: Vec<Value> = names.iter().map(|name| rule(name)).collect();
+    let mut results = Vec::new();
+    for located in &findings {
+        let rule_index = names.range(..located.finding.rule.as_str()).count();
+        results.push(result(report, located, rule_index));
+    }
+    let driver = json!({ "name": "pipeline", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": located.iter().map(result).collect::<Vec<_>>() }],
+        "runs": [{ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results }],
     })
 }
