@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
-use crate::room::{SIDES, beside};
-use crate::{Layer, Manifest, Room, Square};
+use crate::manifest::{Layer, Manifest};
+use crate::room::{Room, SIDES, Square, beside};
 
 /// The hosts that a room is built of, each by its file. An empty one is left out.
 #[derive(Clone, Debug, Default)]
@@ -9,6 +9,7 @@ use crate::{Layer, Manifest, Room, Square};
 pub struct Kit {
     /// Its face is at its origin, and looks along +Z.
     pub wall: String,
+    /// Its top is at a height of 0.
     pub floor: String,
     /// Its origin is on the floor.
     pub ceiling: String,
@@ -22,10 +23,15 @@ pub struct Kit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Slot {
+    /// Under each open square.
     Floor,
+    /// Over each open square.
     Ceiling,
+    /// On each side of an open square that faces rock.
     Wall,
+    /// Across a square.
     Doorway,
+    /// In the middle of a square.
     Furniture,
 }
 
@@ -33,9 +39,13 @@ pub enum Slot {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Placing<'a> {
+    /// The square that it belongs to.
     pub square: Square,
+    /// What it is there.
     pub slot: Slot,
+    /// The host's file.
     pub host: &'a str,
+    /// `None` on a clean square, or if the host has no layer at or under the square's value.
     pub layer: Option<&'a Layer>,
     /// In metres. The middle of square (0, 0) is the origin.
     pub position: [f64; 3],
@@ -61,69 +71,82 @@ pub struct Level<'a> {
     placings: Vec<Placing<'a>>,
     /// How far the wall on each side of a square stands out.
     ways: BTreeMap<(Square, usize), f64>,
+    /// The width of the doorway in a square.
     gaps: BTreeMap<Square, f64>,
 }
 
 /// SplitMix64 over each part in turn. A loader in another language must do the same, to pick the same variants.
-fn choice(parts: [i64; 4]) -> u64 {
-    parts.into_iter().fold(0, |state: u64, part| {
-        let mixed = (state ^ part as u64).wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    })
+fn hash(parts: [i64; 4]) -> u64 {
+    let mut state: u64 = 0;
+    for part in parts {
+        state = (state ^ part as u64).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        state = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        state = (state ^ state >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        state ^= state >> 31;
+    }
+    state
 }
+
+/// The last part of the hash. A wall's is its side, from 0 to 3.
+const DOORWAY_PART: i64 = 4;
+const FURNITURE_PART: i64 = 5;
 
 impl<'a> Level<'a> {
     /// Grades the room by the manifest's table, and picks each variant from its place and the seed.
     pub fn new(manifest: &'a Manifest, room: &'a Room, kit: &'a Kit, seed: u32) -> Self {
         let mut level = Self { manifest, room, placings: Vec::new(), ways: BTreeMap::new(), gaps: BTreeMap::new() };
-        for (square @ (column, row), value) in room.grade(&manifest.grading) {
-            let at_place = |number: i64| choice([seed.into(), column.into(), row.into(), number]);
-            let mut put = |slot, host: &'a str, choice, quarter_turns, (aside, ahead): Square| {
-                let layer = manifest.layer(host, choice, value);
-                let along = |index: i32, half: i32| (f64::from(index) + f64::from(half) / 2.0) * manifest.square;
-                let position = [along(column, aside), 0.0, along(row, ahead)];
-                level.placings.extend((!host.is_empty()).then_some(Placing {
-                    square,
-                    slot,
-                    host,
-                    layer,
-                    position,
-                    quarter_turns,
-                }));
-                let bare = manifest.hosts.get(host);
-                (
-                    layer.and_then(|layer| layer.way_m).or(bare.and_then(|host| host.way_m)),
-                    layer.and_then(|layer| layer.gap_m).or(bare.and_then(|host| host.gap_m)),
-                )
-            };
-            // Variants alternate, and every other pair is turned, so four in a row all differ.
-            let run = (column + row) as u64 + u64::from(seed);
-            for (slot, host) in [(Slot::Floor, &kit.floor), (Slot::Ceiling, &kit.ceiling)] {
-                put(slot, host, run, (run & 2) as usize, (0, 0));
-            }
-            let walled = (0..4).filter(|&side| !room.open.contains_key(&beside(square, side)));
-            let ways: Vec<_> = walled
-                .map(|side| {
-                    (
-                        (square, side),
-                        put(Slot::Wall, &kit.wall, at_place(side as i64), side, SIDES[side]).0.unwrap_or(0.0),
-                    )
-                })
-                .collect();
-            let gap = room
-                .doorways
-                .get(&square)
-                .and_then(|&turns| put(Slot::Doorway, &kit.doorway, at_place(4), turns, (0, 0)).1);
-            kit.furniture
-                .get(&room.open[&square])
-                .into_iter()
-                .for_each(|host| _ = put(Slot::Furniture, host, at_place(5), 0, (0, 0)));
-            level.ways.extend(ways);
-            level.gaps.extend(gap.map(|gap| (square, gap)));
+        for (square, value) in room.grade(&manifest.grading) {
+            level.fill_square(kit, seed, square, value);
         }
         level
+    }
+
+    fn fill_square(&mut self, kit: &'a Kit, seed: u32, square: Square, value: u32) {
+        let (column, row) = square;
+        let manifest = self.manifest;
+        let hashed = |part: i64| hash([seed.into(), column.into(), row.into(), part]);
+        let placing = |slot, host: &'a str, choice, quarter_turns| {
+            let (aside, ahead) = if slot == Slot::Wall { SIDES[quarter_turns] } else { (0, 0) };
+            let x = (f64::from(column) + f64::from(aside) / 2.0) * manifest.square;
+            let z = (f64::from(row) + f64::from(ahead) / 2.0) * manifest.square;
+            let layer = manifest.layer(host, choice, value);
+            Placing { square, slot, host, layer, position: [x, 0.0, z], quarter_turns }
+        };
+
+        // Variants alternate, and every other pair is turned, so four in a row all differ.
+        let run = (column + row) as u64 + u64::from(seed);
+        self.add(placing(Slot::Floor, &kit.floor, run, (run & 2) as usize));
+        self.add(placing(Slot::Ceiling, &kit.ceiling, run, (run & 2) as usize));
+        for side in 0..4 {
+            if !self.room.is_open(beside(square, side)) {
+                self.add(placing(Slot::Wall, &kit.wall, hashed(side as i64), side));
+            }
+        }
+        if let Some(&turns) = self.room.doorways.get(&square) {
+            self.add(placing(Slot::Doorway, &kit.doorway, hashed(DOORWAY_PART), turns));
+        }
+        if let Some(host) = kit.furniture.get(&self.room.open[&square]) {
+            self.add(placing(Slot::Furniture, host, hashed(FURNITURE_PART), 0));
+        }
+    }
+
+    /// Keeps a host, and the room that it leaves with its layer.
+    fn add(&mut self, placing: Placing<'a>) {
+        if placing.host.is_empty() {
+            return;
+        }
+        let bare = self.manifest.hosts.get(placing.host);
+        let way = placing.layer.and_then(|layer| layer.way_m).or(bare.and_then(|host| host.way_m));
+        let gap = placing.layer.and_then(|layer| layer.gap_m).or(bare.and_then(|host| host.gap_m));
+        if placing.slot == Slot::Wall {
+            self.ways.insert((placing.square, placing.quarter_turns), way.unwrap_or(0.0));
+        }
+        if placing.slot == Slot::Doorway
+            && let Some(gap) = gap
+        {
+            self.gaps.insert(placing.square, gap);
+        }
+        self.placings.push(placing);
     }
 
     /// By square: first by column, then by row.
@@ -131,53 +154,68 @@ impl<'a> Level<'a> {
         &self.placings
     }
 
+    /// How far the walls on one side of some squares stand out.
+    fn way(&self, squares: [Square; 2], side: usize) -> f64 {
+        let ways = squares.iter().filter_map(|&square| self.ways.get(&(square, side % 4)));
+        ways.copied().reduce(f64::max).unwrap_or(0.0)
+    }
+
     /// The room on the way out of a square by one side. The walls of both squares count, and a doorway in either.
     fn width(&self, square: Square, side: usize) -> f64 {
         let both = [square, beside(square, side)];
-        let way = |hand: usize| {
-            both.iter()
-                .filter_map(|&square| self.ways.get(&(square, hand % 4)))
-                .copied()
-                .reduce(f64::max)
-                .unwrap_or(0.0)
-        };
-        both.iter()
-            .filter_map(|square| self.gaps.get(square))
-            .fold(self.manifest.square - way(side + 1) - way(side + 3), |least, gap| least.min(*gap))
-            .max(0.0)
+        let mut width = self.manifest.square - self.way(both, side + 1) - self.way(both, side + 3);
+        for square in both {
+            if let Some(&gap) = self.gaps.get(&square) {
+                width = width.min(gap);
+            }
+        }
+        width.max(0.0)
     }
 
     /// Walks a body of this width by the shortest way that it fits. If there is none, it goes as far as it can along
     /// the roomiest.
     pub fn route(&self, body: f64, from: Square, to: Square) -> Route {
-        let fits = |square, side| self.manifest.fits(body, self.width(square, side));
-        let mut narrower: Vec<f64> =
-            self.room.open.keys().flat_map(|&square| (0..4).map(move |side| self.width(square, side))).collect();
-        narrower.sort_by(|a, b| b.total_cmp(a));
-        narrower.dedup();
-        let mut tries =
-            [f64::INFINITY].into_iter().chain(narrower.into_iter().filter(|&room| !self.manifest.fits(body, room)));
-        let found = tries.find_map(|least| {
-            let reached = self
-                .room
-                .walk([from].into_iter(), |square, side| fits(square, side) || self.width(square, side) >= least);
-            reached.contains_key(&to).then(|| {
-                std::iter::successors(Some(to), |square| (*square != from).then(|| reached[square].1)).collect()
-            })
-        });
-        let Some(mut walked): Option<Vec<Square>> = found else {
+        let Some(path) = self.roomiest_path(body, from, to) else {
             return Route { walked: vec![from], stopped_by: Some((to, 0.0)) };
         };
-        walked.reverse();
-        let steps = walked
-            .windows(2)
-            .enumerate()
-            .filter_map(|(n, pair)| Some((n, (0..4).find(|&side| beside(pair[0], side) == pair[1])?)));
-        let Some((last, side)) = steps.into_iter().find(|&(n, side)| !fits(walked[n], side)) else {
-            return Route { walked, stopped_by: None };
-        };
-        let stopped_by = Some((walked[last + 1], self.width(walked[last], side)));
-        walked.truncate(last + 1);
-        Route { walked, stopped_by }
+        let mut walked = vec![from];
+        for step in path.windows(2) {
+            let side = (0..4).find(|&side| beside(step[0], side) == step[1]).expect("a path joins neighbours");
+            let width = self.width(step[0], side);
+            if !self.manifest.fits(body, width) {
+                return Route { walked, stopped_by: Some((step[1], width)) };
+            }
+            walked.push(step[1]);
+        }
+        Route { walked, stopped_by: None }
+    }
+
+    /// Tries the steps that the body fits, and then allows narrower and narrower ones until a path exists.
+    fn roomiest_path(&self, body: f64, from: Square, to: Square) -> Option<Vec<Square>> {
+        let mut limits = vec![f64::INFINITY];
+        for &square in self.room.open.keys() {
+            let widths = (0..4).map(|side| self.width(square, side));
+            limits.extend(widths.filter(|&width| !self.manifest.fits(body, width)));
+        }
+        limits.sort_by(|a, b| b.total_cmp(a));
+        limits.dedup();
+
+        for narrowest in limits {
+            let reached = self.room.walk([from], |square, side| {
+                let width = self.width(square, side);
+                self.manifest.fits(body, width) || width >= narrowest
+            });
+            if reached.contains_key(&to) {
+                let mut path = vec![to];
+                let mut square = to;
+                while square != from {
+                    square = reached[&square].from;
+                    path.push(square);
+                }
+                path.reverse();
+                return Some(path);
+            }
+        }
+        None
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::error::Error;
 
 /// The layers that passed the gate, and the sizes that they were measured against. Lengths are metres.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,7 @@ pub struct Manifest {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Host {
+    /// The hash of its file, with its buffers and textures.
     pub blake3: String,
     /// How far a bare wall stands out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -47,7 +48,9 @@ pub struct Layer {
     pub value: u32,
     /// From the project root.
     pub file: String,
+    /// The hash of that file, with its buffers and textures.
     pub blake3: String,
+    /// Of its near LOD.
     pub triangles: u64,
     /// On a wall: how far it and its host stand out at body height.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -60,7 +63,7 @@ pub struct Layer {
     pub passes: Option<Vec<String>>,
     /// The least and the greatest corner of each collision box.
     pub boxes: Vec<[[f64; 3]; 2]>,
-    /// The file has collision shapes of its own, and `boxes` are their bounds.
+    /// The file has colliders of its own, and `boxes` are their bounds.
     pub own_solids: bool,
 }
 
@@ -74,14 +77,16 @@ impl Manifest {
         struct Head {
             version: u32,
         }
-        let (text, failed) =
-            (text.trim_start_matches('\u{feff}'), |error| Error(format!("the manifest cannot be read: {error}")));
-        match serde_json::from_str(text).map_err(failed)? {
-            Head { version: ..=Self::VERSION } => serde_json::from_str(text).map_err(failed),
-            Head { version } => {
-                Err(Error(format!("the manifest has version {version}, and this game reads up to {}", Self::VERSION)))
-            }
+        let text = text.trim_start_matches('\u{feff}');
+        let unreadable = |error| Error(format!("the manifest cannot be read: {error}"));
+        let Head { version } = serde_json::from_str(text).map_err(unreadable)?;
+        if version > Self::VERSION {
+            return Err(Error(format!(
+                "the manifest has version {version}, and this game reads up to {}",
+                Self::VERSION
+            )));
         }
+        serde_json::from_str(text).map_err(unreadable)
     }
 
     /// Whether a body of this width gets through this much room.
@@ -100,8 +105,10 @@ impl Manifest {
     /// If the variant lacks that value, it is the greatest one below. There is none at 0.
     pub fn layer(&self, host: &str, choice: u64, value: u32) -> Option<&Layer> {
         let variants: Vec<&[Layer]> = self.hosts.get(host)?.layers.chunk_by(|a, b| a.variant == b.variant).collect();
-        variants[choice.checked_rem(variants.len() as u64)? as usize]
-            .iter()
-            .rfind(|layer| (1..=value).contains(&layer.value))
+        if variants.is_empty() {
+            return None;
+        }
+        let variant = variants[(choice % variants.len() as u64) as usize];
+        variant.iter().rfind(|layer| (1..=value).contains(&layer.value))
     }
 }

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use crate::Error;
+use crate::error::Error;
 
 /// A column and a row of a map, from 0. Columns run along +X, and rows along +Z.
 pub type Square = (i32, i32);
@@ -21,6 +21,14 @@ pub struct Room {
     sources: BTreeSet<Square>,
 }
 
+/// How a walk first came to a square.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arrival {
+    pub(crate) steps: usize,
+    /// The square before it. For a start, it is the start itself.
+    pub(crate) from: Square,
+}
+
 impl Room {
     /// Each character is a square: `#` or a space is rock, and any other is open.
     ///
@@ -29,28 +37,42 @@ impl Room {
         if map.contains('\t') {
             return Err(Error("the map has a tab, which would shift its row: use spaces".into()));
         }
-        let rows = map.lines().skip_while(|line| line.trim().is_empty()).zip(0..);
-        let squares =
-            rows.flat_map(|(line, row)| line.chars().zip(0..).map(move |(mark, column)| ((column, row), mark)));
-        let mut room = Self {
-            open: squares.filter(|(_, mark)| *mark != '#' && !mark.is_whitespace()).collect(),
-            ..Self::default()
-        };
-        room.sources =
-            room.open.iter().filter(|(_, mark)| sources.contains(**mark)).map(|(square, _)| *square).collect();
-        for (&square, _) in room.open.iter().filter(|(_, mark)| doorways.contains(**mark)) {
-            let is_open = |side| room.open.contains_key(&beside(square, side));
-            let turns = (0..2)
-                .find(|&turns| (is_open(turns) || is_open(turns + 2)) && !is_open(turns + 1) && !is_open(turns + 3));
-            let misplaced = || {
-                Error(format!(
-                    "the doorway at column {}, row {} needs rock on two opposite sides, and a way through",
-                    square.0, square.1
-                ))
-            };
-            room.doorways.insert(square, turns.ok_or_else(misplaced)?);
+        let mut room = Self::default();
+        for (row, line) in (0..).zip(map.lines().skip_while(|line| line.trim().is_empty())) {
+            for (column, mark) in (0..).zip(line.chars()) {
+                if mark != '#' && !mark.is_whitespace() {
+                    room.open.insert((column, row), mark);
+                }
+            }
+        }
+        for (&square, &mark) in &room.open {
+            if sources.contains(mark) {
+                room.sources.insert(square);
+            }
+            if doorways.contains(mark) {
+                let turns = room.doorway_turns(square)?;
+                room.doorways.insert(square, turns);
+            }
         }
         Ok(room)
+    }
+
+    pub(crate) fn is_open(&self, square: Square) -> bool {
+        self.open.contains_key(&square)
+    }
+
+    /// The quarter turns that stand a doorway across the way through its square.
+    fn doorway_turns(&self, square: Square) -> Result<usize, Error> {
+        let is_open = |side| self.is_open(beside(square, side));
+        for turns in 0..2 {
+            if (is_open(turns) || is_open(turns + 2)) && !is_open(turns + 1) && !is_open(turns + 3) {
+                return Ok(turns);
+            }
+        }
+        let (column, row) = square;
+        Err(Error(format!(
+            "the doorway at column {column}, row {row} needs rock on two opposite sides, and a way through"
+        )))
     }
 
     /// Each open square, with its character.
@@ -62,24 +84,29 @@ impl Room {
     ///
     /// Distance is walked, so growth does not pass through rock.
     pub fn grade(&self, table: &[u32]) -> BTreeMap<Square, u32> {
-        let walked = self.walk(self.sources.iter().copied(), |_, _| true);
-        let value = |square| walked.get(square).and_then(|&(distance, _)| table.get(distance)).copied();
-        self.open.keys().map(|square| (*square, value(square).unwrap_or(0))).collect()
+        let reached = self.walk(self.sources.iter().copied(), |_, _| true);
+        let mut values = BTreeMap::new();
+        for &square in self.open.keys() {
+            let value = reached.get(&square).and_then(|arrival| table.get(arrival.steps));
+            values.insert(square, value.copied().unwrap_or(0));
+        }
+        values
     }
 
-    /// Each square that can be reached, with its distance and the square before it.
+    /// A breadth-first search. `may_step` is given a square, and the side by which it would be left.
     pub(crate) fn walk(
         &self,
-        starts: impl Iterator<Item = Square>,
+        starts: impl IntoIterator<Item = Square>,
         may_step: impl Fn(Square, usize) -> bool,
-    ) -> BTreeMap<Square, (usize, Square)> {
-        let mut queue: VecDeque<Square> = starts.filter(|square| self.open.contains_key(square)).collect();
-        let mut reached: BTreeMap<_, _> = queue.iter().map(|&square| (square, (0, square))).collect();
+    ) -> BTreeMap<Square, Arrival> {
+        let mut queue: VecDeque<Square> = starts.into_iter().filter(|&square| self.is_open(square)).collect();
+        let mut reached: BTreeMap<_, _> =
+            queue.iter().map(|&start| (start, Arrival { steps: 0, from: start })).collect();
         while let Some(square) = queue.pop_front() {
             for side in 0..4 {
                 let next = beside(square, side);
-                if self.open.contains_key(&next) && !reached.contains_key(&next) && may_step(square, side) {
-                    reached.insert(next, (reached[&square].0 + 1, square));
+                if self.is_open(next) && !reached.contains_key(&next) && may_step(square, side) {
+                    reached.insert(next, Arrival { steps: reached[&square].steps + 1, from: square });
                     queue.push_back(next);
                 }
             }

@@ -10,85 +10,17 @@ mod grow;
 mod noise;
 mod parameters;
 mod puddle;
+mod recipe;
 mod room;
 mod strata;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use model::Model;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{Deserialize, Deserializer, Error};
 
-pub use self::room::{Room, Standing};
-
-/// By name in the output's folder.
-pub type Files = BTreeMap<String, Vec<u8>>;
-
-/// The most that the output's class allows.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Targets {
-    pub triangles: Option<usize>,
-    pub triangles_far: Option<usize>,
-    pub solids: Option<usize>,
-}
-
-/// What a recipe is given beside its own parameters.
-#[derive(Debug, Default)]
-pub struct Order<'a> {
-    pub file_name: &'a str,
-    /// From 0 to 1.
-    pub value: f64,
-    /// Each of [`Recipe::inputs`].
-    pub models: BTreeMap<&'a str, &'a Model>,
-    /// Those of [`Recipe::game_values`] that the game has.
-    pub sizes: BTreeMap<&'a str, f64>,
-    pub targets: Targets,
-}
-
-pub trait Recipe: std::fmt::Debug + Send + Sync {
-    /// Raised whenever the same parameters would give other bytes.
-    fn revision(&self) -> u32;
-
-    fn make(&self, order: &Order) -> Result<Files, String>;
-
-    /// The paths of the models that it reads.
-    fn inputs(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// The input that its output lies on, for a preview to draw.
-    fn host(&self) -> Option<&str> {
-        None
-    }
-
-    fn game_values(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// Whether it cannot do without any of its game values.
-    fn needs_game_values(&self) -> bool {
-        false
-    }
-
-    /// The `[[room]]` whose contents it must be given.
-    fn room(&self) -> Option<&str> {
-        None
-    }
-
-    fn needs_value(&self) -> bool {
-        false
-    }
-
-    fn uses_budget(&self) -> bool {
-        false
-    }
-
-    /// Parameters that cannot hold together, each as a dotted key and a message.
-    fn mistakes(&self) -> Vec<(String, String)> {
-        Vec::new()
-    }
-}
+pub use self::recipe::{Diagnostic, Files, Order, Recipe, Targets};
+pub use self::room::{Instance, Instance as Standing, RoomScene, RoomScene as Room};
 
 macro_rules! recipes {
     ($($name:literal => $parameters:ty,)+) => {
@@ -112,6 +44,6 @@ recipes! {
     "furnish" => furnish::Furnish,
     "grow" => grow::Grow,
     "puddle" => puddle::Puddle,
-    "room" => room::Room,
+    "room" => room::RoomScene,
     "strata" => strata::Strata,
 }

@@ -1,12 +1,12 @@
-//! Chance and noise that are the same on every machine.
+//! Random numbers and noise that are the same on every machine.
 
 use geometry::{DVec2, DVec3, dvec2, dvec3};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng as _;
 
-/// A stream of chance. Each thing that draws has a stream of its own, so that adding one never moves another.
+/// A stream of random numbers. Each thing that draws has a stream of its own, so that adding one never moves another.
 #[derive(Clone, Debug)]
-pub(crate) struct Chance(Pcg32);
+pub(crate) struct Rng(Pcg32);
 
 /// SplitMix64's finaliser.
 fn scramble(value: u64) -> u64 {
@@ -19,7 +19,7 @@ fn mix(parts: impl IntoIterator<Item = u64>) -> u64 {
     parts.into_iter().fold(0, |sum, part| scramble(sum ^ part.wrapping_add(0x9e37_79b9_7f4a_7c15)))
 }
 
-impl Chance {
+impl Rng {
     pub(crate) fn new(seed: u64, purpose: &str, number: usize) -> Self {
         Self(Pcg32::new(mix([seed, number as u64]), mix(purpose.bytes().map(u64::from))))
     }
@@ -63,7 +63,7 @@ pub(crate) fn ramp(from: f64, to: f64, value: f64) -> f64 {
     ease(((value - from) / (to - from)).clamp(0.0, 1.0))
 }
 
-/// Smooth noise from 0 to 1 over a picture, with `cells` bumps along each side. It tiles, which noise crates do not.
+/// Smooth noise from 0 to 1 over a texture, with `cells` bumps along each side. It tiles, which noise crates do not.
 pub(crate) fn tiling(seed: u64, uv: DVec2, cells: [i64; 2]) -> f64 {
     let point = uv * dvec2(cells[0] as f64, cells[1] as f64);
     let (corner, share) = (point.floor(), (point - point.floor()).map(ease));
@@ -82,8 +82,16 @@ pub(crate) fn layered(seed: u64, uv: DVec2, cells: [i64; 2], layers: u32) -> f64
     sum / (2.0 - 2.0 * weight(layers))
 }
 
-/// Cells round scattered seeds, a unit apart: how far a point is inside its cell, and that cell's own number.
-pub(crate) fn cells(seed: u64, point: DVec2) -> (f64, f64) {
+/// Where a point lies in [`cells`].
+pub(crate) struct InCell {
+    /// How far it is from the cell's border.
+    pub(crate) depth: f64,
+    /// From 0 to 1, and the same all over the cell.
+    pub(crate) id: f64,
+}
+
+/// Voronoi cells round scattered seeds, a unit apart.
+pub(crate) fn cells(seed: u64, point: DVec2) -> InCell {
     let (mut nearest, mut second, mut own) = (f64::MAX, f64::MAX, 0.0);
     for step in 0..9 {
         let corner = point.floor() + dvec2(f64::from(step % 3 - 1), f64::from(step / 3 - 1));
@@ -94,5 +102,5 @@ pub(crate) fn cells(seed: u64, point: DVec2) -> (f64, f64) {
             (nearest, own) = (distance, at(2));
         }
     }
-    (second - nearest, own)
+    InCell { depth: second - nearest, id: own }
 }

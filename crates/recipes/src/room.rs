@@ -4,37 +4,37 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use geometry::{DQuat, DVec3};
 use model::write::{Finish, Vertices, Writer};
-use model::{Binding, Model};
+use model::{Binding, Material, Model};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Files, Order, Recipe};
+use crate::recipe::{Files, Order, Recipe};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Room {
+pub struct RoomScene {
     /// The name of a `[[room]]`.
     room: String,
     #[serde(skip)]
-    standing: Vec<Standing>,
+    instances: Vec<Instance>,
 }
 
 /// One model in its place.
 #[derive(Debug)]
-pub struct Standing {
+pub struct Instance {
     pub name: String,
     pub file: String,
     pub position: [f64; 3],
     pub quarter_turns: usize,
 }
 
-impl Room {
-    pub fn new(room: &str, standing: Vec<Standing>) -> Self {
-        Self { room: room.into(), standing }
+impl RoomScene {
+    pub fn new(room: &str, instances: Vec<Instance>) -> Self {
+        Self { room: room.into(), instances }
     }
 }
 
-impl Recipe for Room {
+impl Recipe for RoomScene {
     fn revision(&self) -> u32 {
         1
     }
@@ -44,14 +44,14 @@ impl Recipe for Room {
     }
 
     fn inputs(&self) -> Vec<String> {
-        self.standing.iter().map(|one| one.file.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+        self.instances.iter().map(|one| one.file.clone()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn make(&self, order: &Order) -> Result<Files, String> {
         let mut copier = Copier::default();
         let meshes: BTreeMap<&str, Option<usize>> =
             order.models.iter().map(|(file, model)| (*file, copier.mesh(file, model))).collect();
-        for one in &self.standing {
+        for one in &self.instances {
             let node = copier.writer.node(&one.name, meshes[one.file.as_str()], None);
             let turn = DQuat::from_rotation_y(one.quarter_turns as f64 * std::f64::consts::FRAC_PI_2);
             copier.writer.place(node, one.position.into(), turn, DVec3::ONE);
@@ -60,7 +60,7 @@ impl Recipe for Room {
     }
 }
 
-/// Copies models' near geometry, and stores each picture and material once.
+/// Copies models' near geometry, and stores each texture and material once.
 #[derive(Default)]
 struct Copier {
     writer: Writer,
@@ -83,33 +83,40 @@ impl Copier {
 
     fn mesh(&mut self, file: &str, model: &Model) -> Option<usize> {
         let mut primitives = Vec::new();
-        for (part, primitive) in
-            model.near().flat_map(|part| part.primitives.iter().map(move |primitive| (part, primitive)))
-        {
-            let mut vertices = Vertices::of(model, part, primitive);
-            let finish = model.material(primitive).map(|material| {
-                let mut texture = |binding| self.texture(model, binding).filter(|_| !vertices.uvs.is_empty());
-                Finish {
-                    color: material.color.to_array().map(|value| value as f32),
-                    roughness: material.roughness as f32,
-                    metallic: material.metallic as f32,
-                    alpha: material.alpha,
-                    double_sided: material.double_sided,
-                    color_picture: texture(material.base_color()),
-                    normal_picture: texture(material.binding("normalTexture")),
-                    roughness_picture: texture(material.binding("metallicRoughnessTexture")),
-                    ..Finish::named(&material.name)
+        for part in model.near() {
+            for primitive in part.primitives.iter() {
+                let mut vertices = Vertices::of(model, part, primitive);
+                let mut material = None;
+                if let Some(source) = model.material(primitive) {
+                    let finish = self.finish(model, source, &vertices);
+                    if finish.normal_picture.is_some() {
+                        vertices = vertices.with_tangents();
+                    }
+                    let known = self.materials.entry(format!("{finish:?}"));
+                    material = Some(*known.or_insert_with(|| self.writer.material(&finish)));
                 }
-            });
-            if finish.as_ref().is_some_and(|finish| finish.normal_picture.is_some()) {
-                vertices = vertices.with_tangents();
+                primitives.push((vertices, material));
             }
-            let material = finish.map(|finish| {
-                *self.materials.entry(format!("{finish:?}")).or_insert_with(|| self.writer.material(&finish))
-            });
-            primitives.push((vertices, material));
         }
-        (!primitives.is_empty())
-            .then(|| self.writer.mesh(file, primitives.iter().map(|(vertices, material)| (vertices, *material))))
+        if primitives.is_empty() {
+            return None;
+        }
+        Some(self.writer.mesh(file, primitives.iter().map(|(vertices, material)| (vertices, *material))))
+    }
+
+    /// A mesh with no UVs gets no textures.
+    fn finish(&mut self, model: &Model, material: &Material, vertices: &Vertices) -> Finish {
+        let mut texture = |binding| self.texture(model, binding).filter(|_| !vertices.uvs.is_empty());
+        Finish {
+            color: material.color.to_array().map(|value| value as f32),
+            roughness: material.roughness as f32,
+            metallic: material.metallic as f32,
+            alpha: material.alpha,
+            double_sided: material.double_sided,
+            color_picture: texture(material.base_color()),
+            normal_picture: texture(material.binding("normalTexture")),
+            roughness_picture: texture(material.binding("metallicRoughnessTexture")),
+            ..Finish::named(&material.name)
+        }
     }
 }

@@ -20,13 +20,14 @@
 
 #![warn(missing_docs)]
 
+mod error;
 mod map;
 mod mass;
 mod material;
 mod part;
 mod shape;
-mod stored;
 
+pub use error::Error;
 pub use map::{Cell, Layer, StrataMap};
 pub use mass::Mass;
 pub use material::{Kind, Material, Properties};
@@ -35,24 +36,3 @@ pub use shape::Shape;
 
 /// The key in a node's `extras` that holds a [`Part`]. Its number is the version of the format.
 pub const KEY: &str = "strata_v1";
-
-/// A shape, material or map that cannot be.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(String);
-
-impl std::fmt::Display for Error {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}
-
-/// NaN is in no range.
-fn within(name: &str, value: f64, least: f64, most: f64) -> Result<(), Error> {
-    if (least..=most).contains(&value) {
-        Ok(())
-    } else {
-        Err(Error(format!("{name} is {value}, and must be from {least} to {most}")))
-    }
-}

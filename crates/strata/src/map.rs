@@ -1,4 +1,5 @@
-use crate::{Error, Material, within};
+use crate::error::{Error, within};
+use crate::material::Material;
 
 /// A column along U and a row along V, each from 0.
 pub type Cell = (usize, usize);
@@ -39,7 +40,8 @@ impl StrataMap {
     /// One material that fills the shape.
     pub fn of(material: Material) -> Result<Self, Error> {
         let mut map = Self::default();
-        map.add(material, |_| 1.0).map(|()| map)
+        map.add(material, |_| 1.0)?;
+        Ok(map)
     }
 
     /// Lays a material on top, with this depth in each cell. A depth of 0 adds no layer there.
@@ -52,7 +54,10 @@ impl StrataMap {
             map.materials.push(material);
         }
         for (cell, stack) in Self::cells().zip(&mut map.stacks) {
-            stack.extend(Some(Layer { material: index as u8, depth: depth(cell) }).filter(|layer| layer.depth != 0.0));
+            let depth = depth(cell);
+            if depth != 0.0 {
+                stack.push(Layer { material: index as u8, depth });
+            }
         }
         *self = Self::checked(map.materials, map.stacks)?;
         Ok(())
@@ -68,7 +73,9 @@ impl StrataMap {
                 return Err(Error(format!("two materials are called `{}`", material.name)));
             }
         }
-        stacks.iter().try_for_each(|stack| check_stack(stack, materials.len()))?;
+        for stack in &stacks {
+            check_stack(stack, materials.len())?;
+        }
         Ok(Self { materials, stacks })
     }
 
@@ -97,10 +104,11 @@ pub(crate) fn check_stack(stack: &[Layer], materials: usize) -> Result<(), Error
     if stack.len() > MOST_LAYERS {
         return Err(Error(format!("a stack has {} layers, and the most is {MOST_LAYERS}", stack.len())));
     }
-    stack.iter().try_for_each(|layer| {
+    for layer in stack {
         if usize::from(layer.material) >= materials {
             return Err(Error(format!("a layer uses material {}, and the list has {materials}", layer.material)));
         }
-        within("a layer's depth", layer.depth, 0.0, 1.0)
-    })
+        within("a layer's depth", layer.depth, 0.0, 1.0)?;
+    }
+    Ok(())
 }

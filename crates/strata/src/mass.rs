@@ -2,7 +2,8 @@ use std::iter::Sum;
 
 use glam::{DMat3, DMat4, DVec3};
 
-use crate::{Shape, StrataMap};
+use crate::map::StrataMap;
+use crate::shape::{Ray, Shape};
 
 /// What physics needs of a body. Sum those of a character and its equipment, each [`placed`](Self::placed).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -80,15 +81,17 @@ impl Mass {
         for cell in StrataMap::cells() {
             for (aside, ahead) in ACROSS.into_iter().flat_map(|aside| ACROSS.map(|ahead| (aside, ahead))) {
                 let (u, v) = ((cell.0 as f64 + aside) / side, (cell.1 as f64 + ahead) / side);
-                let (core, reach) = shape.ray(u, v);
-                let [by_u, by_v] = [shape.ray(u + NUDGE, v), shape.ray(u, v + NUDGE)]
-                    .map(|nudged| ((nudged.0 - core) / NUDGE, (nudged.1 - reach) / NUDGE));
+                let Ray { core, reach } = shape.ray(u, v);
+                let slope =
+                    |nudged: Ray| Ray { core: (nudged.core - core) / NUDGE, reach: (nudged.reach - reach) / NUDGE };
+                let by_u = slope(shape.ray(u + NUDGE, v));
+                let by_v = slope(shape.ray(u, v + NUDGE));
                 let mut under = 0.0;
                 for layer in map.stack(cell) {
                     let kg = densities[usize::from(layer.material)] * layer.depth / (4.0 * side * side);
                     for (share, weight) in THROUGH {
                         let depth = under + layer.depth * share;
-                        let volume = (by_u.0 + by_u.1 * depth).cross(by_v.0 + by_v.1 * depth).dot(reach);
+                        let volume = by_u.at(depth).cross(by_v.at(depth)).dot(reach);
                         moments.add(kg * weight * volume, core + reach * depth);
                     }
                     under += layer.depth;

@@ -1,7 +1,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, within};
+use crate::error::{Error, within};
 
 /// One entry in a map's list of materials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,21 +18,30 @@ pub struct Material {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each is what its name says")]
 pub enum Kind {
-    /// Each pigment runs from 0 to 1. Melanin darkens it, and carotene makes it yellower.
+    /// Its colour comes from two pigments.
     Skin {
+        /// From 0 to 1. It darkens the skin.
         melanin: f64,
+        /// From 0 to 1. It makes the skin yellower.
         carotene: f64,
     },
+    /// Yellow, and lighter than water.
     Fat,
+    /// Dark red.
     Muscle,
+    /// Pale and hard.
     Bone,
+    /// The only kind that is metallic.
     Steel,
+    /// A coat of any colour.
     Paint {
+        /// Linear RGB.
         color: [f64; 3],
     },
+    /// Light and rough, in any colour.
     Cloth {
+        /// Linear RGB.
         color: [f64; 3],
     },
     /// Any soft tissue.
@@ -89,16 +98,19 @@ impl Material {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let (own, of) = (self.properties(), |what: &str| format!("the {what} of `{}`", self.name));
-        let pigments = match self.kind {
-            Kind::Skin { melanin, carotene } => vec![("melanin", melanin), ("carotene", carotene)],
-            _ => Vec::new(),
-        };
-        let finish = [("roughness", own.roughness), ("metallic share", own.metallic), ("restitution", own.restitution)];
-        for (what, share) in pigments.into_iter().chain(own.albedo.map(|share| ("colour", share))).chain(finish) {
-            within(&of(what), share, 0.0, 1.0)?;
+        let check = |what: &str, value, most| within(&format!("the {what} of `{}`", self.name), value, 0.0, most);
+        if let Kind::Skin { melanin, carotene } = self.kind {
+            check("melanin", melanin, 1.0)?;
+            check("carotene", carotene, 1.0)?;
         }
-        within(&of("density"), own.density, 0.0, 100_000.0)
+        let properties = self.properties();
+        for channel in properties.albedo {
+            check("colour", channel, 1.0)?;
+        }
+        check("roughness", properties.roughness, 1.0)?;
+        check("metallic share", properties.metallic, 1.0)?;
+        check("restitution", properties.restitution, 1.0)?;
+        check("density", properties.density, 100_000.0)
     }
 }
 

@@ -3,7 +3,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use glam::{DVec2, DVec3, dvec2, dvec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, within};
+use crate::error::{Error, within};
 
 /// The share of V that a capsule's cap or a blade's point takes, so that no cell has a bend in it.
 const END: f64 = 0.25;
@@ -15,42 +15,72 @@ const END: f64 = 0.25;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each size is what its name says")]
 pub enum Shape {
+    /// Its core is its axis.
     Cylinder {
+        /// At depth 1.
         radius: f64,
+        /// Along Y.
         length: f64,
     },
-    /// `length` is between the centres of the caps. Each cap takes a quarter of V.
+    /// A cylinder with round caps. Each cap takes a quarter of V.
     Capsule {
+        /// At depth 1.
         radius: f64,
+        /// Between the centres of the caps.
         length: f64,
     },
     /// Centred on the origin.
     Sphere {
+        /// At depth 1.
         radius: f64,
     },
-    /// Its surface is the face at +Z, and the middle of its back is the origin. U runs along +X, and V along +Y.
+    /// Its surface is the face at +Z, and the middle of its back is the origin.
     Box {
+        /// Along X, as U runs.
         width: f64,
+        /// Along Y, as V runs.
         height: f64,
+        /// Along Z, from the core to the surface.
         depth: f64,
     },
-    /// Its surface is the top, and the middle of its base is the origin. U runs along +X, and V along -Z.
+    /// Its surface is the top, and the middle of its base is the origin.
     Terrain {
+        /// Along X, as U runs.
         width: f64,
+        /// Along Y, from the core to the surface.
         height: f64,
+        /// Along Z. V runs towards -Z.
         depth: f64,
     },
-    /// With one of `edges` the edge is at +X, and with two there is one at -X too. `point` is how much of the length
-    /// tapers to a point, which takes a quarter of V. With 0 the head is flat.
+    /// Its section has four corners.
     Blade {
+        /// Along X.
         width: f64,
+        /// Along Y, with the point.
         length: f64,
+        /// Along Z, at the ridge.
         thickness: f64,
+        /// With 1 the edge is at +X, and with 2 there is one at -X too.
         edges: u8,
+        /// How much of the length tapers to a point, which takes a quarter of V. With 0 the head is flat.
         point: f64,
     },
+}
+
+/// The line through a shape at one U and V.
+#[derive(Clone, Copy)]
+pub(crate) struct Ray {
+    /// The point at depth 0.
+    pub(crate) core: DVec3,
+    /// From there to depth 1.
+    pub(crate) reach: DVec3,
+}
+
+impl Ray {
+    pub(crate) fn at(self, depth: f64) -> DVec3 {
+        self.core + self.reach * depth
+    }
 }
 
 /// The direction at U round the Y axis and at an angle above the level.
@@ -71,16 +101,27 @@ fn section(width: f64, thickness: f64, edges: u8) -> [DVec2; 5] {
     [back, dvec2(spine, 0.0), dvec2(ridge, thickness / 2.0), dvec2(spine + width, 0.0), back]
 }
 
+/// The U of a point in a blade's [`section`], and its share of the way from the axis to the rim.
+fn locate_in_section(corners: [DVec2; 5], point: DVec2) -> (f64, f64) {
+    for side in 0..4 {
+        let (from, to) = (corners[side], corners[side + 1]);
+        let share = point.perp_dot(to - from) / from.perp_dot(to - from);
+        let along = from.perp_dot(point) / from.perp_dot(to) / share;
+        if share > 0.0 && (-1e-9..=1.0 + 1e-9).contains(&along) {
+            return ((side as f64 + along) / 4.0, share);
+        }
+    }
+    (0.5, 0.0)
+}
+
 impl Shape {
     /// The point at U, V and depth.
     pub fn point(&self, [u, v, depth]: [f64; 3]) -> [f64; 3] {
-        let (core, reach) = self.ray(u, v);
-        (core + reach * depth).into()
+        self.ray(u, v).at(depth).into()
     }
 
-    /// The core under U and V, and the way from there to depth 1.
-    pub(crate) fn ray(&self, u: f64, v: f64) -> (DVec3, DVec3) {
-        match *self {
+    pub(crate) fn ray(&self, u: f64, v: f64) -> Ray {
+        let (core, reach) = match *self {
             Self::Cylinder { radius, length } => (DVec3::Y * length * v, direction(u, 0.0) * radius),
             Self::Capsule { radius, length } => {
                 let along = v.clamp(END, 1.0 - END);
@@ -100,7 +141,8 @@ impl Shape {
                 let height = v.min(shoulder) / shoulder * (length - point) + tapered * point;
                 (DVec3::Y * height, dvec3(rim.x, 0.0, rim.y) * (1.0 - tapered))
             }
-        }
+        };
+        Ray { core, reach }
     }
 
     /// The U, V and depth of a point, at any depth. There are none past an open end or side, or behind the back.
@@ -121,17 +163,7 @@ impl Shape {
             Self::Box { width, height, depth } => [at.x / width + 0.5, at.y / height + 0.5, at.z / depth],
             Self::Terrain { width, height, depth } => [at.x / width + 0.5, 0.5 - at.z / depth, at.y / height],
             Self::Blade { width, length, thickness, edges, point } => {
-                let (corners, across) = (section(width, thickness, edges), dvec2(at.x, at.z));
-                let share = |side: usize| {
-                    let along = corners[side + 1] - corners[side];
-                    across.perp_dot(along) / corners[side].perp_dot(along)
-                };
-                let along = |side: usize| {
-                    corners[side].perp_dot(across) / corners[side].perp_dot(corners[side + 1]) / share(side)
-                };
-                let is_over = |&side: &usize| share(side) > 0.0 && (-1e-9..=1.0 + 1e-9).contains(&along(side));
-                let (u, share) =
-                    (0..4).find(is_over).map_or((0.5, 0.0), |side| ((side as f64 + along(side)) / 4.0, share(side)));
+                let (u, share) = locate_in_section(section(width, thickness, edges), dvec2(at.x, at.z));
                 if point > 0.0 {
                     let tapered = (at.y - (length - point)).max(0.0) / point;
                     let v = (at.y / (length - point)).min(1.0) * (1.0 - END) + tapered * END;
@@ -164,7 +196,9 @@ impl Shape {
                 &[("width", width), ("length", length), ("thickness", thickness)]
             }
         };
-        sizes.iter().try_for_each(|(name, size)| within(&format!("the shape's {name}"), *size, 1e-4, 1e5))?;
+        for (name, size) in sizes {
+            within(&format!("the shape's {name}"), *size, 1e-4, 1e5)?;
+        }
         match *self {
             Self::Blade { edges: 0 | 3.., .. } => Err(Error("a blade has one edge or two".into())),
             Self::Blade { length, point, .. } if !(0.0..length).contains(&point) => {

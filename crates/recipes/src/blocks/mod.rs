@@ -1,20 +1,26 @@
 //! The `blocks` recipe: a model from boxes, cylinders and spheres.
 
-mod finish;
+mod material;
 mod shape;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use geometry::{DMat4, DQuat, DVec3};
 use model::write::{Vertices, Writer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::finish::Material;
+use self::material::Material;
 use self::shape::{Shape, turn};
-use crate::noise::Chance;
+use crate::noise::Rng;
 use crate::parameters::{Signed, vector};
-use crate::{Files, Order, Recipe};
+use crate::recipe::{Diagnostic, Files, Order, Recipe};
+
+/// These bound the time and memory of a build.
+const MAX_TRIANGLES: usize = 5_000_000;
+const MAX_JOINTS: usize = 256;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -50,6 +56,9 @@ struct Joint {
     shift: [Signed; 3],
 }
 
+/// The vertices of one node, by the name of their material.
+type Primitives<'a> = BTreeMap<Option<&'a String>, Vertices>;
+
 impl Blocks {
     fn joint(&self, name: &str) -> Option<usize> {
         self.joints.iter().position(|joint| joint.name == name)
@@ -73,6 +82,63 @@ impl Blocks {
         }
         written
     }
+
+    fn joint_errors(&self) -> Vec<Diagnostic> {
+        if self.joints.len() > MAX_JOINTS {
+            return vec![Diagnostic::new("joints", format!("there are more than {MAX_JOINTS} joints"))];
+        }
+        let mut errors = Vec::new();
+        for (index, joint) in self.joints.iter().enumerate() {
+            let is_in_order = match &joint.parent {
+                Some(name) => self.joint(name).is_some_and(|parent| parent < index),
+                None => index == 0,
+            };
+            if !is_in_order {
+                let message = "each joint but the first needs an earlier one as its parent";
+                errors.push(Diagnostic::new(format!("joints.{index}.parent"), message));
+            }
+        }
+        errors
+    }
+
+    fn shape_errors(&self, shape: &Shape, skinned_nodes: &BTreeSet<&Option<String>>) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        if !shape.has_one_kind() {
+            errors.push(Diagnostic::new("", "a shape is one of `box`, `cylinder` and `sphere`"));
+        }
+        if let Some(name) = self.material_of(shape)
+            && !self.materials.contains_key(name)
+        {
+            errors.push(Diagnostic::new("material", format!("there is no material `{name}`")));
+        }
+        match &shape.joint {
+            Some(name) if self.joint(name).is_none() => {
+                errors.push(Diagnostic::new("joint", format!("there is no joint `{name}`")));
+            }
+            None if skinned_nodes.contains(&shape.node) => {
+                errors.push(Diagnostic::new("", "other shapes of its node have a joint, so it needs one too"));
+            }
+            _ => {}
+        }
+        errors
+    }
+
+    /// The shapes, joined by node and by material.
+    fn nodes<'a>(&'a self, default_name: &'a str) -> BTreeMap<&'a str, Primitives<'a>> {
+        let mut nodes: BTreeMap<&str, Primitives> = BTreeMap::new();
+        for (index, shape) in self.shapes.iter().enumerate() {
+            let material = self.material_of(shape);
+            let tile = material.and_then(|name| self.materials[name].tile());
+            let mesh = shape.mesh(&mut Rng::new(self.seed, "shape", index));
+            let mut vertices = Vertices::shaded(&mesh, shape.crease(), tile);
+            if let Some(joint) = shape.joint.as_deref().and_then(|name| self.joint(name)) {
+                vertices.joints = vec![joint as u8; vertices.normals.len()];
+            }
+            let node = nodes.entry(shape.node.as_deref().unwrap_or(default_name)).or_default();
+            node.entry(material).or_default().append(&vertices);
+        }
+        nodes
+    }
 }
 
 impl Recipe for Blocks {
@@ -80,74 +146,44 @@ impl Recipe for Blocks {
         1
     }
 
-    fn mistakes(&self) -> Vec<(String, String)> {
-        let mut mistakes = Vec::new();
+    fn errors(&self) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
         if self.shapes.is_empty() {
-            mistakes.push(("shapes".into(), "there are no shapes".into()));
+            errors.push(Diagnostic::new("shapes", "there are no shapes"));
         }
-        if self.joints.len() > 256 {
-            mistakes.push(("joints".into(), "there are more than 256 joints".into()));
-        }
-        for (index, joint) in self.joints.iter().enumerate() {
-            if joint.parent.as_deref().map_or(index > 0, |name| self.joint(name).is_none_or(|parent| parent >= index)) {
-                mistakes.push((
-                    format!("joints.{index}.parent"),
-                    "each joint but the first needs an earlier one as its parent".into(),
-                ));
-            }
-        }
+        errors.extend(self.joint_errors());
+        let skinned_nodes = self.shapes.iter().filter(|shape| shape.joint.is_some()).map(|shape| &shape.node).collect();
         for (index, shape) in self.shapes.iter().enumerate() {
-            let mut blame = |key: &str, message: String| mistakes.push((format!("shapes.{index}.{key}"), message));
-            shape.mistake().into_iter().for_each(|message| blame("", message.into()));
-            self.material_of(shape)
-                .filter(|name| !self.materials.contains_key(*name))
-                .into_iter()
-                .for_each(|name| blame("material", format!("there is no material `{name}`")));
-            shape
-                .joint
-                .iter()
-                .filter(|name| self.joint(name).is_none())
-                .for_each(|name| blame("joint", format!("there is no joint `{name}`")));
-            if self.shapes.iter().any(|other| other.node == shape.node && other.joint.is_some())
-                && shape.joint.is_none()
-            {
-                blame("", "other shapes of its node have a joint, so it needs one too".into());
+            for error in self.shape_errors(shape, &skinned_nodes) {
+                errors.push(error.under(&format!("shapes.{index}")));
             }
         }
-        mistakes
+        errors
     }
 
     fn make(&self, order: &Order) -> Result<Files, String> {
-        let stem = order.file_name.split('.').next().unwrap_or_default();
-        let mut nodes: BTreeMap<&str, BTreeMap<Option<&String>, Vertices>> = BTreeMap::new();
-        for (index, shape) in self.shapes.iter().enumerate() {
-            let material = self.material_of(shape);
-            let tile = material.and_then(|name| self.materials[name].tile());
-            let mut vertices =
-                Vertices::shaded(&shape.mesh(&mut Chance::new(self.seed, "shape", index)), shape.crease(), tile);
-            if let Some(joint) = shape.joint.as_deref().and_then(|name| self.joint(name)) {
-                vertices.joints = vec![joint as u8; vertices.normals.len()];
-            }
-            nodes
-                .entry(shape.node.as_deref().unwrap_or(stem))
-                .or_default()
-                .entry(material)
-                .or_default()
-                .append(&vertices);
+        let triangles: usize = self.shapes.iter().map(Shape::triangles).sum();
+        if triangles > MAX_TRIANGLES {
+            return Err(format!(
+                "its shapes have {triangles} triangles, and `blocks` makes at most {MAX_TRIANGLES}: lower a `count` or `sides`"
+            ));
         }
-        let (mut writer, mut files, mut written) = (Writer::default(), Files::new(), BTreeMap::new());
+        let mut writer = Writer::default();
+        let mut files = Files::new();
+        let mut materials: BTreeMap<&String, usize> = BTreeMap::new();
         let joints = self.write_joints(&mut writer);
-        for (name, primitives) in &nodes {
-            let mut material = |name: &String| {
-                *written
-                    .entry(name.clone())
-                    .or_insert_with(|| self.materials[name].write(name, &mut writer, &mut files))
-            };
-            let primitives: Vec<_> =
-                primitives.iter().map(|(name, vertices)| (vertices, name.map(&mut material))).collect();
-            let mesh = writer.mesh(name, primitives.iter().copied());
+        let stem = order.file_name.split('.').next().unwrap_or_default();
+        for (name, by_material) in &self.nodes(stem) {
+            let mut primitives = Vec::new();
+            for (material, vertices) in by_material {
+                let index = material.map(|name| {
+                    *materials.entry(name).or_insert_with(|| self.materials[name].write(name, &mut writer, &mut files))
+                });
+                primitives.push((vertices, index));
+            }
+            let mesh = writer.mesh(name, primitives);
             let node = writer.node(name, Some(mesh), None);
-            if primitives.iter().any(|(vertices, _)| !vertices.joints.is_empty()) {
+            if by_material.values().any(|vertices| !vertices.joints.is_empty()) {
                 writer.skin(node, &joints);
             }
         }

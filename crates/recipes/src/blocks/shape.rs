@@ -2,7 +2,7 @@ use geometry::{DMat4, DQuat, DVec3, EulerRot, Mesh, dvec2, shapes};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::noise::Chance;
+use crate::noise::Rng;
 use crate::parameters::{Count, Share, Signed, Size, vector};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -47,9 +47,9 @@ pub(super) fn turn(degrees: [Signed; 3]) -> DQuat {
 }
 
 impl Shape {
-    pub(super) fn mistake(&self) -> Option<&'static str> {
+    pub(super) fn has_one_kind(&self) -> bool {
         let kinds = [self.cuboid.is_some(), self.cylinder.is_some(), self.sphere.is_some()];
-        (kinds.iter().filter(|is| **is).count() != 1).then_some("a shape is one of `box`, `cylinder` and `sphere`")
+        kinds.into_iter().filter(|&is_given| is_given).count() == 1
     }
 
     /// The cosine of the sharpest edge that is shaded smooth.
@@ -57,19 +57,34 @@ impl Shape {
         if self.sphere.is_some() { -1.0 } else { 0.45 }
     }
 
-    pub(super) fn mesh(&self, chance: &mut Chance) -> Mesh {
+    fn copies(&self) -> u32 {
+        self.count.map_or(1, |count| count.0)
+    }
+
+    /// Of all its copies, without making them.
+    pub(super) fn triangles(&self) -> usize {
+        self.one_copy().triangles.len() * self.copies() as usize
+    }
+
+    /// Centred on the origin.
+    fn one_copy(&self) -> Mesh {
         let sides = self.sides.map_or(12, |sides| sides.0);
-        let one = match (self.cuboid, self.cylinder, self.sphere) {
-            (Some(size), ..) => shapes::cuboid(DVec3::ZERO, vector(size)),
-            (_, Some([radius, height]), _) => {
-                let half = height.0 / 2.0;
-                shapes::lathe(-half, &[dvec2(radius.0, -half), dvec2(self.top.unwrap_or(radius).0, half)], half, sides)
-            }
-            (.., radii) => shapes::sphere(1.0, sides).transformed(&DMat4::from_scale(radii.map_or(DVec3::ONE, vector))),
-        };
+        if let Some(size) = self.cuboid {
+            return shapes::cuboid(DVec3::ZERO, vector(size));
+        }
+        if let Some([radius, height]) = self.cylinder {
+            let half = height.0 / 2.0;
+            let rings = [dvec2(radius.0, -half), dvec2(self.top.unwrap_or(radius).0, half)];
+            return shapes::lathe(-half, &rings, half, sides);
+        }
+        shapes::sphere(1.0, sides).transformed(&DMat4::from_scale(self.sphere.map_or(DVec3::ONE, vector)))
+    }
+
+    pub(super) fn mesh(&self, rng: &mut Rng) -> Mesh {
+        let one = self.one_copy();
         let mut all = Mesh::default();
-        for copy in 0..self.count.map_or(1, |count| count.0) {
-            let at = vector(self.at) + vector(self.step) * f64::from(copy) + vector(self.jitter) * chance.in_cube();
+        for copy in 0..self.copies() {
+            let at = vector(self.at) + vector(self.step) * f64::from(copy) + vector(self.jitter) * rng.in_cube();
             all.append(&one.clone().transformed(&DMat4::from_rotation_translation(turn(self.turn), at)));
         }
         all

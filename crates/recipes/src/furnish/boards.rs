@@ -8,47 +8,65 @@ use geometry::{Bounds, DVec3, Surface, dvec3, triangle};
 /// Faces within this of one height are one level.
 const FLAT_M: f64 = 0.001;
 /// A board is at least this wide and deep, and has this much room above it.
-const LEAST_M: f64 = 0.08;
+const MIN_SIZE_M: f64 = 0.08;
 const CELL_M: f64 = 0.01;
 /// These bound the work on a large or intricate model.
-const MOST_CELLS: f64 = 200.0;
-const MOST_LEVELS: usize = 64;
+const MAX_CELLS: f64 = 200.0;
+const MAX_LEVELS: usize = 64;
 
 /// The free room on a board: its foot is the board's top, and nothing of the shelf is in it.
 pub(super) type Board = Bounds;
 
+/// Faces that look up, at one height.
+struct Flat {
+    bounds: Bounds,
+    area: f64,
+}
+
 /// From the bottom up.
 pub(super) fn of(shelf: &Surface) -> Vec<Board> {
-    let mut flats: Vec<(Bounds, f64)> = (shelf.triangles().iter())
-        .map(|one| (triangle::bounds(one), triangle::normal(one).y / 2.0))
-        .filter(|(bounds, area)| *area > 0.0 && bounds.size().y < FLAT_M)
-        .collect();
-    flats.sort_by(|a, b| b.0.max.y.total_cmp(&a.0.max.y));
-    let mut levels: Vec<(Bounds, f64)> = Vec::new();
-    for (bounds, area) in flats {
-        match levels.last_mut().filter(|level| level.0.max.y - bounds.max.y < FLAT_M) {
-            Some(level) => *level = (level.0.union(&bounds), level.1 + area),
-            None => levels.push((bounds, area)),
+    let mut faces = Vec::new();
+    for one in shelf.triangles() {
+        let face = Flat { bounds: triangle::bounds(one), area: triangle::normal(one).y / 2.0 };
+        if face.area > 0.0 && face.bounds.size().y < FLAT_M {
+            faces.push(face);
         }
     }
-    levels.retain(|(_, area)| *area >= LEAST_M * LEAST_M);
-    levels.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut boards: Vec<Board> =
-        levels.iter().take(MOST_LEVELS).flat_map(|(level, _)| on_level(shelf, level)).collect();
+    faces.sort_by(|a, b| b.bounds.max.y.total_cmp(&a.bounds.max.y));
+
+    let mut levels: Vec<Flat> = Vec::new();
+    for face in faces {
+        match levels.last_mut() {
+            Some(level) if level.bounds.max.y - face.bounds.max.y < FLAT_M => {
+                level.bounds = level.bounds.union(&face.bounds);
+                level.area += face.area;
+            }
+            _ => levels.push(face),
+        }
+    }
+    levels.retain(|level| level.area >= MIN_SIZE_M * MIN_SIZE_M);
+    levels.sort_by(|a, b| b.area.total_cmp(&a.area));
+    levels.truncate(MAX_LEVELS);
+
+    let mut boards: Vec<Board> = levels.iter().flat_map(|level| on_level(shelf, &level.bounds)).collect();
     boards.sort_by(|a, b| a.min.y.total_cmp(&b.min.y).then(a.min.x.total_cmp(&b.min.x)));
     boards
 }
 
 /// The largest rectangles of cells that have the board under them and room above. An upright parts two boards.
 fn on_level(shelf: &Surface, level: &Bounds) -> Vec<Board> {
-    let counts = (level.size() / CELL_M).round().clamp(DVec3::ONE, DVec3::splat(MOST_CELLS));
+    let counts = (level.size() / CELL_M).round().clamp(DVec3::ONE, DVec3::splat(MAX_CELLS));
     let (columns, rows, cell) = (counts.x as usize, counts.z as usize, level.size() / counts);
     let corner = |x: usize, z: usize| (level.min + cell * dvec3(x as f64, 0.0, z as f64)).with_y(level.max.y);
     let mut ceilings: BTreeMap<(usize, usize), f64> = BTreeMap::new();
-    for (x, z) in (0..columns).flat_map(|x| (0..rows).map(move |z| (x, z))) {
-        ceilings.extend(ceiling(shelf, corner(x, z), corner(x + 1, z + 1)).map(|height| ((x, z), height)));
+    for x in 0..columns {
+        for z in 0..rows {
+            if let Some(height) = ceiling(shelf, corner(x, z), corner(x + 1, z + 1)) {
+                ceilings.insert((x, z), height);
+            }
+        }
     }
-    let (mut boards, least) = (Vec::new(), (LEAST_M / cell - 1e-6).ceil());
+    let (mut boards, least) = (Vec::new(), (MIN_SIZE_M / cell - 1e-6).ceil());
     while let Some((along, across)) =
         largest(columns, rows, [least.x as usize, least.z as usize], |cell| ceilings.contains_key(&cell))
     {
@@ -66,8 +84,11 @@ fn ceiling(shelf: &Surface, min: DVec3, max: DVec3) -> Option<f64> {
     let (min, max) = (min + HAIR + DVec3::Y * FLAT_M / 2.0, max - HAIR + DVec3::Y * FLAT_M / 2.0);
     let corners = [min, max, min.with_x(max.x), min.with_z(max.z)];
     let is_borne = corners.into_iter().all(|corner| shelf.cast(corner, DVec3::NEG_Y, 3.0 * FLAT_M).is_some());
-    let over = is_borne.then(|| shelf.bounds_within(&Bounds { min, max: max.with_y(shelf.bounds().max.y + 1.0) }))?;
-    (over.min.y - min.y >= LEAST_M && !shelf.encloses(min.midpoint(max))).then_some(over.min.y)
+    if !is_borne {
+        return None;
+    }
+    let over = shelf.bounds_within(&Bounds { min, max: max.with_y(shelf.bounds().max.y + 1.0) });
+    (over.min.y - min.y >= MIN_SIZE_M && !shelf.encloses(min.midpoint(max))).then_some(over.min.y)
 }
 
 /// The largest rectangle of free cells that has at least these many columns and rows.
@@ -79,7 +100,9 @@ fn largest(
 ) -> Option<(Range<usize>, Range<usize>)> {
     let (mut runs, mut best, mut most) = (vec![0; columns], None, 0);
     for row in 0..rows {
-        (0..columns).for_each(|x| runs[x] = if is_free((x, row)) { runs[x] + 1 } else { 0 });
+        for (x, run) in runs.iter_mut().enumerate() {
+            *run = if is_free((x, row)) { *run + 1 } else { 0 };
+        }
         // A column as deep as the one before it gives the same rectangle.
         for x in (0..columns).filter(|&x| runs[x] >= least[1] && (x == 0 || runs[x - 1] != runs[x])) {
             let start = (0..x).rfind(|&other| runs[other] < runs[x]).map_or(0, |other| other + 1);

@@ -6,8 +6,8 @@ use geometry::{Bounds, DQuat, DVec3, Surface, dvec3};
 
 use super::plan::{FLOOR_M, Plan, Square, beside};
 use super::stock::{Kind, Placed, Stock};
-use super::{MOST_PLACED, Theme};
-use crate::noise::Chance;
+use super::{MAX_PLACED, Theme};
+use crate::noise::Rng;
 
 /// Between two things on the floor, and the step by which one is moved to find room.
 const GAP_M: f64 = 0.02;
@@ -15,7 +15,7 @@ const GAP_M: f64 = 0.02;
 const PUSH_M: f64 = 0.4;
 /// The floor before a shelf that a person needs.
 const APRON_M: f64 = 0.55;
-const MOST_IN_A_GROUP: usize = 6;
+const MAX_IN_A_GROUP: usize = 6;
 
 /// A straight run of sides of squares, for things to stand with their backs to.
 #[derive(Clone, Copy)]
@@ -24,6 +24,13 @@ struct Line {
     start: DVec3,
     length: f64,
     turn: f64,
+}
+
+/// A place where a thing might stand, with the room that it would take.
+#[derive(Clone, Copy)]
+struct Proposal {
+    placed: Placed,
+    bounds: Bounds,
 }
 
 pub(super) struct Layout<'a> {
@@ -52,18 +59,20 @@ impl<'a> Layout<'a> {
             self.lamps(&walls, lights.count.0 as usize)?;
         }
         for (number, wall) in walls.iter().enumerate() {
-            self.shelves(wall, theme.walls.0, &mut Chance::new(self.seed, "wall", number));
+            self.shelves(wall, theme.walls.0, &mut Rng::new(self.seed, "wall", number));
         }
         // A row stops a square short of each wall, and leaves a way round.
         let is_inner = |plan: &Plan, square, side| {
             !plan.is_walled(square, side)
                 && [square, beside(square, side)].iter().all(|&at| !plan.is_walled(at, 1) && !plan.is_walled(at, 3))
         };
-        for (number, row) in self.lines([0, 2], is_inner).iter().enumerate().filter(|_| theme.rows) {
-            self.shelves(row, 1.0, &mut Chance::new(self.seed, "row", number));
+        if theme.rows {
+            for (number, row) in self.lines([0, 2], is_inner).iter().enumerate() {
+                self.shelves(row, 1.0, &mut Rng::new(self.seed, "row", number));
+            }
         }
         for number in 0..(theme.groups.0 * self.plan.open.len() as f64).round() as usize {
-            self.group(&mut Chance::new(self.seed, "group", number));
+            self.group(&mut Rng::new(self.seed, "group", number));
         }
         Ok(self.placed)
     }
@@ -87,11 +96,11 @@ impl<'a> Layout<'a> {
     }
 
     /// With its foot at a height of 0, and the middle of its bounds over a point.
-    fn standing(&self, thing: usize, over: DVec3, turn: f64) -> (Placed, Bounds) {
+    fn standing(&self, thing: usize, over: DVec3, turn: f64) -> Proposal {
         let mut placed = Placed { thing, at: DVec3::ZERO, turn };
         let own = self.stock.bounds(&placed);
         placed.at = over - own.center().with_y(own.min.y);
-        (placed, Bounds { min: own.min + placed.at, max: own.max + placed.at })
+        Proposal { placed, bounds: Bounds { min: own.min + placed.at, max: own.max + placed.at } }
     }
 
     fn is_clear_of_host(&self, bounds: &Bounds) -> bool {
@@ -110,10 +119,10 @@ impl<'a> Layout<'a> {
     }
 
     /// Lowers a thing until it touches the floor, and keeps it. Each step is its distance, so it cannot sink in.
-    fn set_down(&mut self, mut placed: Placed, bounds: Bounds) -> bool {
+    fn set_down(&mut self, Proposal { mut placed, bounds }: Proposal) -> bool {
         let floor =
             self.host.bounds_within(&Bounds { min: bounds.min.with_y(-FLOOR_M), max: bounds.max.with_y(FLOOR_M) });
-        if floor.is_empty() || self.placed.len() >= MOST_PLACED {
+        if floor.is_empty() || self.placed.len() >= MAX_PLACED {
             return false;
         }
         placed.at.y += floor.max.y;
@@ -132,21 +141,27 @@ impl<'a> Layout<'a> {
     }
 
     /// With its left side this far along a line, and as near to the line as the host lets it.
-    fn against(&self, line: &Line, thing: usize, along: f64) -> Option<(Placed, Bounds)> {
+    fn against(&self, line: &Line, thing: usize, along: f64) -> Option<Proposal> {
         let (size, rotation) = (self.stock.things[thing].surface.bounds().size(), DQuat::from_rotation_y(line.turn));
         let middle = line.start + rotation * dvec3(along + size.x / 2.0, 0.0, size.z / 2.0 + GAP_M);
-        let (placed, bounds) = self.standing(thing, middle, line.turn);
-        let moved = |out: DVec3| {
-            (Placed { at: placed.at + out, ..placed }, Bounds { min: bounds.min + out, max: bounds.max + out })
-        };
-        let tries = (0..=(PUSH_M / GAP_M) as u32).map(|step| moved(rotation * DVec3::Z * GAP_M * f64::from(step)));
-        tries.take_while(|(_, bounds)| self.is_vacant(bounds)).find(|(_, bounds)| self.is_clear_of_host(bounds))
+        let nearest = self.standing(thing, middle, line.turn);
+        for step in 0..=(PUSH_M / GAP_M) as u32 {
+            let out = rotation * DVec3::Z * GAP_M * f64::from(step);
+            let bounds = Bounds { min: nearest.bounds.min + out, max: nearest.bounds.max + out };
+            if !self.is_vacant(&bounds) {
+                break;
+            }
+            if self.is_clear_of_host(&bounds) {
+                return Some(Proposal { placed: Placed { at: nearest.placed.at + out, ..nearest.placed }, bounds });
+            }
+        }
+        None
     }
 
     /// Each is as far from the others as it can be, and near the end of a wall or a border between squares.
     fn lamps(&mut self, walls: &[Line], count: usize) -> Result<(), String> {
-        let chance = &mut Chance::new(self.seed, "lamps", 0);
-        let Some(thing) = self.stock.choose(Kind::Lamp, |_| true, chance) else { return Ok(()) };
+        let rng = &mut Rng::new(self.seed, "lamps", 0);
+        let Some(thing) = self.stock.choose(Kind::Lamp, |_| true, rng) else { return Ok(()) };
         let (width, square) = (self.stock.things[thing].surface.bounds().size().x, self.plan.sizes.square);
         let mut places = Vec::new();
         for wall in walls {
@@ -155,69 +170,72 @@ impl<'a> Layout<'a> {
             places.extend(stops.filter_map(|along| self.against(wall, thing, along.min(last).max(PUSH_M))));
         }
         while self.placed.len() < count {
-            let apart = |(place, _): &(Placed, Bounds)| {
-                self.placed.iter().map(|other| other.at.distance(place.at)).fold(f64::INFINITY, f64::min)
+            let apart = |place: &Proposal| {
+                self.placed.iter().map(|other| other.at.distance(place.placed.at)).fold(f64::INFINITY, f64::min)
             };
             let Some(best) = (0..places.len()).rev().max_by(|&a, &b| apart(&places[a]).total_cmp(&apart(&places[b])))
             else {
                 return Err(format!("the room has places for {} of its {count} lights", self.placed.len()));
             };
-            let (placed, bounds) = places.remove(best);
-            if self.is_vacant(&bounds) {
-                self.set_down(placed, bounds);
+            let place = places.remove(best);
+            if self.is_vacant(&place.bounds) {
+                self.set_down(place);
             }
         }
         Ok(())
     }
 
     /// From one end of a line to the other, with a place left bare by chance.
-    fn shelves(&mut self, line: &Line, share: f64, chance: &mut Chance) {
+    fn shelves(&mut self, line: &Line, share: f64, rng: &mut Rng) {
         let stock = self.stock;
         let width = |thing: usize| stock.things[thing].surface.bounds().size().x;
         // The run is centred, so that the two sides of a row are in line.
         let widest = stock.of_kind(Kind::Shelf).map(width).fold(0.0, f64::max);
         let mut along = if widest < line.length { line.length % (widest + GAP_M) / 2.0 } else { 0.0 };
-        while let Some(thing) = stock.choose(Kind::Shelf, |thing| along + width(thing) <= line.length, chance) {
+        while let Some(thing) = stock.choose(Kind::Shelf, |thing| along + width(thing) <= line.length, rng) {
             let ahead = DQuat::from_rotation_y(line.turn) * DVec3::Z * APRON_M;
             let apron = |bounds: &Bounds| Bounds::of([bounds.min + ahead, bounds.max + ahead]);
-            let is_in_reach =
-                |(_, bounds): &(Placed, Bounds)| !self.taken.iter().any(|other| meet(&apron(bounds), other));
-            let Some((placed, bounds)) = self.against(line, thing, along).filter(is_in_reach) else {
+            let is_in_reach = |place: &Proposal| !self.taken.iter().any(|other| meet(&apron(&place.bounds), other));
+            let Some(place) = self.against(line, thing, along).filter(is_in_reach) else {
                 along += (5.0 * GAP_M).max(line.length / 1e4);
                 continue;
             };
-            if chance.unit() < share && self.set_down(placed, bounds) {
-                self.aprons.push(apron(&bounds));
+            if rng.unit() < share && self.set_down(place) {
+                self.aprons.push(apron(&place.bounds));
             }
             along += width(thing) + GAP_M;
         }
     }
 
     /// The first stands in the corner of a square, and each of the others beside an earlier one.
-    fn group(&mut self, chance: &mut Chance) {
+    fn group(&mut self, rng: &mut Rng) {
         const TRIES: usize = 40;
-        let (mut members, wanted): (Vec<Bounds>, _) = (Vec::new(), chance.between(3.0, MOST_IN_A_GROUP as f64 + 1.0));
-        let mut next = self.stock.choose(Kind::Bulk, |_| true, chance);
-        for _ in 0..TRIES * MOST_IN_A_GROUP {
-            let Some(thing) = next.filter(|_| members.len() < wanted as usize) else { break };
-            let turn = (chance.unit() * 4.0).floor() * FRAC_PI_2 + chance.between(-0.15, 0.15);
-            let size = self.standing(thing, DVec3::ZERO, turn).1.size();
-            let (sin, cos) = libm::sincos(chance.unit() * TAU);
-            let over = match members.get((chance.unit() * members.len() as f64) as usize) {
+        let mut members: Vec<Bounds> = Vec::new();
+        let wanted = rng.between(3.0, MAX_IN_A_GROUP as f64 + 1.0) as usize;
+        let mut next = self.stock.choose(Kind::Bulk, |_| true, rng);
+        for _ in 0..TRIES * MAX_IN_A_GROUP {
+            let Some(thing) = next else { break };
+            if members.len() == wanted {
+                break;
+            }
+            let turn = (rng.unit() * 4.0).floor() * FRAC_PI_2 + rng.between(-0.15, 0.15);
+            let size = self.standing(thing, DVec3::ZERO, turn).bounds.size();
+            let (sin, cos) = libm::sincos(rng.unit() * TAU);
+            let over = match members.get((rng.unit() * members.len() as f64) as usize) {
                 Some(other) => {
                     let way = dvec3(sin, 0.0, cos) / sin.abs().max(cos.abs());
                     other.center().with_y(0.0) + way * ((other.size() + size) / 2.0 + GAP_M)
                 }
                 None => {
-                    let square = self.plan.open.iter().nth((chance.unit() * self.plan.open.len() as f64) as usize);
-                    let inward = (self.plan.sizes.square - size) / 2.0 - chance.between(0.0, PUSH_M);
+                    let square = self.plan.open.iter().nth((rng.unit() * self.plan.open.len() as f64) as usize);
+                    let inward = (self.plan.sizes.square - size) / 2.0 - rng.between(0.0, PUSH_M);
                     self.plan.middle(*square.unwrap_or(&(0, 0))) + dvec3(sin.signum(), 0.0, cos.signum()) * inward
                 }
             };
-            let (placed, bounds) = self.standing(thing, over, turn);
-            if self.is_vacant(&bounds) && self.is_clear_of_host(&bounds) && self.set_down(placed, bounds) {
-                members.push(bounds);
-                next = if chance.unit() < 0.6 { next } else { self.stock.choose(Kind::Bulk, |_| true, chance) };
+            let place = self.standing(thing, over, turn);
+            if self.is_vacant(&place.bounds) && self.is_clear_of_host(&place.bounds) && self.set_down(place) {
+                members.push(place.bounds);
+                next = if rng.unit() < 0.6 { next } else { self.stock.choose(Kind::Bulk, |_| true, rng) };
             }
         }
     }

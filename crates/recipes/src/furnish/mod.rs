@@ -20,12 +20,12 @@ use self::layout::Layout;
 use self::plan::{Plan, Sizes};
 use self::stock::{Kind, Object, Placed, Stock, alignment};
 use crate::color::Color;
-use crate::noise::Chance;
+use crate::noise::Rng;
 use crate::parameters::{Count, Share, Within};
-use crate::{Files, Order, Recipe};
+use crate::recipe::{Diagnostic, Files, Order, Recipe};
 
 /// Bounds the time and memory of a build.
-const MOST_PLACED: usize = 50_000;
+const MAX_PLACED: usize = 50_000;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -90,21 +90,66 @@ impl Default for Theme {
     }
 }
 
+struct Candidate<'a> {
+    name: &'a str,
+    object: &'a Object,
+    /// How likely it is to be chosen, beside the others of its kind.
+    weight: f64,
+}
+
 impl Furnish {
     fn theme(&self) -> Theme {
         self.theme.as_ref().and_then(|name| self.themes.get(name)).cloned().unwrap_or_default()
     }
 
-    /// The objects that may be chosen, each with its weight.
-    fn weighed(&self) -> impl Iterator<Item = (&String, &Object, f64)> {
+    /// The objects that may be chosen. When one shelf is filled, they are that shelf and the items.
+    fn candidates(&self) -> Vec<Candidate<'_>> {
         let theme = self.theme();
-        let weighed = self.objects.iter().map(move |(name, object)| {
-            let weight = alignment(&object.tags, &[&theme.tags, &self.level_tags, &self.monster_tags]);
-            (name, object, if self.shelf.as_ref() == Some(name) { 1.0 } else { weight })
-        });
-        weighed.filter(|(name, object, weight)| {
-            *weight > 0.0 && self.shelf.as_ref().is_none_or(|shelf| shelf == *name || object.kind == Kind::Item)
-        })
+        let mut candidates = Vec::new();
+        for (name, object) in &self.objects {
+            let weight = match &self.shelf {
+                Some(shelf) if shelf == name => 1.0,
+                Some(_) if object.kind != Kind::Item => 0.0,
+                _ => alignment(&object.tags, &[&theme.tags, &self.level_tags, &self.monster_tags]),
+            };
+            if weight > 0.0 {
+                candidates.push(Candidate { name, object, weight });
+            }
+        }
+        candidates
+    }
+
+    fn first_error(&self) -> Option<Diagnostic> {
+        if self.shelf.is_some() == self.host.is_some() {
+            return Some(Diagnostic::new("recipe", "give either a `shelf` or a `host`"));
+        }
+        if let Some(name) = &self.shelf
+            && self.objects.get(name).is_none_or(|object| object.kind != Kind::Shelf)
+        {
+            return Some(Diagnostic::new("shelf", format!("`objects` has no shelf `{name}`")));
+        }
+        if let Some(name) = &self.theme
+            && !self.themes.contains_key(name)
+        {
+            return Some(Diagnostic::new("theme", format!("there is no theme `{name}`")));
+        }
+        let candidates = self.candidates();
+        let has = |kind| candidates.iter().any(|candidate| candidate.object.kind == kind);
+        let none_suits = |what: &str| format!("no {what} has a tag of the room, the level or the monsters");
+        if has(Kind::Shelf) && !has(Kind::Item) {
+            return Some(Diagnostic::new("theme", none_suits("item")));
+        }
+        if let Some(name) = &self.theme
+            && self.host.is_some()
+            && self.theme().lights.is_some()
+            && !has(Kind::Lamp)
+        {
+            return Some(Diagnostic::new(format!("themes.{name}.lights"), none_suits("lamp")));
+        }
+        if candidates.is_empty() {
+            return Some(Diagnostic::new("theme", none_suits("object")));
+        }
+        None
     }
 
     fn arrange(&self, stock: &Stock, room: Option<(&Surface, Sizes)>) -> Result<Vec<Placed>, String> {
@@ -115,15 +160,15 @@ impl Furnish {
         };
         for (number, shelf) in placed.clone().into_iter().enumerate() {
             for (level, board) in stock.things[shelf.thing].boards.iter().enumerate() {
-                let chance = &mut Chance::new(self.seed, &format!("board {level}"), number);
-                let items = fill::board(board, stock, &theme, chance).into_iter().map(|item| item.within(&shelf));
+                let rng = &mut Rng::new(self.seed, &format!("board {level}"), number);
+                let items = fill::board(board, stock, &theme, rng).into_iter().map(|item| item.within(&shelf));
                 // The top of a shelf may be too near the ceiling, or a cornice.
                 let is_clear =
                     |item: &Placed| room.is_none_or(|(host, _)| host.bounds_within(&stock.bounds(item)).is_empty());
                 placed.extend(items.filter(is_clear));
             }
-            if placed.len() > MOST_PLACED {
-                return Err(format!("it would place more than {MOST_PLACED} objects"));
+            if placed.len() > MAX_PLACED {
+                return Err(format!("it would place more than {MAX_PLACED} objects"));
             }
         }
         match room {
@@ -144,7 +189,7 @@ impl Recipe for Furnish {
     }
 
     fn inputs(&self) -> Vec<String> {
-        let models = self.weighed().map(|(_, object, _)| object.model.clone());
+        let models = self.candidates().into_iter().map(|candidate| candidate.object.model.clone());
         models.chain(self.host.clone()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -156,27 +201,8 @@ impl Recipe for Furnish {
         true
     }
 
-    fn mistakes(&self) -> Vec<(String, String)> {
-        let one = |key: &str, message: String| vec![(key.into(), message)];
-        let lacks = |kind| !self.weighed().any(|(_, object, _)| object.kind == kind);
-        let is_shelf = |name| self.objects.get(name).is_some_and(|object: &Object| object.kind == Kind::Shelf);
-        match (&self.shelf, &self.theme) {
-            _ if self.shelf.is_some() == self.host.is_some() => {
-                one("recipe", "give either a `shelf` or a `host`".into())
-            }
-            (Some(name), _) if !is_shelf(name) => one("shelf", format!("`objects` has no shelf `{name}`")),
-            (_, Some(name)) if !self.themes.contains_key(name) => one("theme", format!("there is no theme `{name}`")),
-            _ if !lacks(Kind::Shelf) && lacks(Kind::Item) => {
-                one("theme", "no item has a tag of the room, the level or the monsters".into())
-            }
-            (None, Some(name)) if self.theme().lights.is_some() && lacks(Kind::Lamp) => {
-                one(&format!("themes.{name}.lights"), "no lamp has a tag of the room, the level or the monsters".into())
-            }
-            _ if self.weighed().next().is_none() => {
-                one("theme", "no object has a tag of the room, the level or the monsters".into())
-            }
-            _ => Vec::new(),
-        }
+    fn errors(&self) -> Vec<Diagnostic> {
+        self.first_error().into_iter().collect()
     }
 
     fn make(&self, order: &Order) -> Result<Files, String> {
@@ -185,7 +211,7 @@ impl Recipe for Furnish {
             Ok::<Surface, String>(model.near().flat_map(|part| part.mesh.iter()).collect())
         };
         let mut stock = Stock::default();
-        for (name, object, weight) in self.weighed() {
+        for Candidate { name, object, weight } in self.candidates() {
             stock.add(name, object.kind, weight, surface(&object.model)?)?;
         }
         let placed = match &self.host {

@@ -13,7 +13,7 @@ pub(super) const FLOOR_M: f64 = 0.05;
 /// This share of a passage's mouth stays free, for an aisle's width into the room.
 const MOUTH: f64 = 0.85;
 /// These bound the time of a build.
-const MOST_SQUARES: f64 = 900.0;
+const MAX_SQUARES: f64 = 900.0;
 const WIDEST_SQUARE_M: f64 = 20.0;
 
 pub(super) fn beside(square: Square, side: usize) -> Square {
@@ -52,8 +52,8 @@ impl Plan {
             return Err(format!("`game.square` may be at most {WIDEST_SQUARE_M} m"));
         }
         let (first, last) = ((host.bounds().min / sizes.square).ceil(), (host.bounds().max / sizes.square).floor());
-        if !(0.0..=MOST_SQUARES).contains(&(last - first + 1.0).with_y(1.0).element_product()) {
-            return Err(format!("the host must span from 1 to {MOST_SQUARES} squares"));
+        if !(0.0..=MAX_SQUARES).contains(&(last - first + 1.0).with_y(1.0).element_product()) {
+            return Err(format!("the host must span from 1 to {MAX_SQUARES} squares"));
         }
         let mut plan = Self { sizes, open: BTreeSet::new(), free: Vec::new() };
         let is_top = |hit: &geometry::Hit| triangle::normal(&host.triangles()[hit.triangle]).y > 0.0;
@@ -76,7 +76,9 @@ impl Plan {
                 let half = plan.strip(plan.middle(square), border, sizes.aisle, 0.0);
                 let half = half.union(&plan.strip(plan.middle(square), plan.middle(square), sizes.aisle, sizes.aisle));
                 // Where the host is in the way already, the party may need to go round the whole square.
-                bare.extend(is_obstructed(&half).then_some((square, sizes.square + 2.0 * sizes.aisle)));
+                if is_obstructed(&half) {
+                    bare.insert(square, sizes.square + 2.0 * sizes.aisle);
+                }
             }
             if plan.is_passage(from) || plan.is_passage(to) {
                 let half = (plan.middle(to) - border) * (sizes.aisle * 2.0 / sizes.square);
@@ -119,11 +121,14 @@ impl Plan {
         let mut across: Vec<(Square, Square)> = ways(2).collect();
         across.sort_by_key(|(from, _)| entries.iter().map(|column| column.abs_diff(from.0)).min());
         let mut joined = DisjointSets::new(numbers.len());
-        let is_needed = |&(from, to): &(Square, Square)| {
+        let mut aisles = Vec::new();
+        for (from, to) in ways(3).chain(across) {
             let were_apart = joined.root(numbers[&from]) != joined.root(numbers[&to]);
             joined.join(numbers[&from], numbers[&to]);
-            were_apart || self.is_passage(from) || self.is_passage(to)
-        };
-        ways(3).chain(across).filter(is_needed).collect()
+            if were_apart || self.is_passage(from) || self.is_passage(to) {
+                aisles.push((from, to));
+            }
+        }
+        aisles
     }
 }

@@ -1,11 +1,12 @@
-//! Writes what was placed. Each object's mesh is stored once, and each placing is a node that uses it.
+//! Writes what was placed. Each object's mesh is stored once, and each instance is a node that uses it.
 
 use model::extensions::LIGHTS;
 use serde_json::{Value, json};
 
 use super::Furnish;
 use super::stock::{Kind, Placed, Stock};
-use crate::{Order, Recipe, Room, Standing};
+use crate::recipe::{Order, Recipe};
+use crate::room::{Instance, RoomScene};
 
 /// A lamp's light hangs this far over its top, so that the lamp does not shade it.
 const OVER_LAMP_M: f64 = 0.05;
@@ -13,12 +14,12 @@ const OVER_LAMP_M: f64 = 0.05;
 const FLAME: &str = "flame";
 
 pub(super) fn write(recipe: &Furnish, stock: &Stock, placed: &[Placed], order: &Order) -> Result<Vec<u8>, String> {
-    let standing = |(number, one): (usize, &Placed)| {
+    let instance = |(number, one): (usize, &Placed)| {
         let name = &stock.things[one.thing].name;
         let file = recipe.objects[name].model.clone();
-        Standing { name: format!("{name} {number}"), file, position: one.at.into(), quarter_turns: 0 }
+        Instance { name: format!("{name} {number}"), file, position: one.at.into(), quarter_turns: 0 }
     };
-    let assembly = Room::new("", placed.iter().enumerate().map(standing).collect());
+    let assembly = RoomScene::new("", placed.iter().enumerate().map(instance).collect());
     let (used, mut models) = (assembly.inputs(), order.models.clone());
     models.retain(|file, _| used.iter().any(|used| used == file));
     let files = assembly.make(&Order { file_name: order.file_name, models, ..Order::default() })?;
@@ -31,7 +32,10 @@ pub(super) fn write(recipe: &Furnish, stock: &Stock, placed: &[Placed], order: &
 }
 
 fn add_lights(recipe: &Furnish, stock: &Stock, placed: &[Placed], document: &mut Value) {
-    let Some(lights) = recipe.theme().lights.filter(|_| recipe.host.is_some()) else { return };
+    if recipe.host.is_none() {
+        return;
+    }
+    let Some(lights) = recipe.theme().lights else { return };
     let color = short(lights.color.linear().to_array());
     let lamps = placed.iter().enumerate().filter(|(_, one)| stock.things[one.thing].kind == Kind::Lamp);
     for ((lamp, one), node) in lamps.zip(placed.len()..) {
@@ -40,13 +44,19 @@ fn add_lights(recipe: &Furnish, stock: &Stock, placed: &[Placed], document: &mut
         document["nodes"][lamp]["children"] = json!([node]);
         let light =
             json!({ "name": format!("light {lamp}"), "translation": at, "extensions": { LIGHTS: { "light": 0 } } });
-        document["nodes"].as_array_mut().into_iter().for_each(|nodes| nodes.push(light.clone()));
+        if let Some(nodes) = document["nodes"].as_array_mut() {
+            nodes.push(light);
+        }
     }
     document["extensionsUsed"] = json!([LIGHTS]);
     document["extensions"][LIGHTS]["lights"] =
         json!([{ "type": "point", "color": color, "intensity": lights.candela.0 }]);
     let materials = document.get_mut("materials").and_then(Value::as_array_mut).into_iter().flatten();
-    materials.filter(|material| material["name"] == FLAME).for_each(|flame| flame["emissiveFactor"] = color.clone());
+    for material in materials {
+        if material["name"] == FLAME {
+            material["emissiveFactor"] = color.clone();
+        }
+    }
 }
 
 fn short<const N: usize>(values: [f64; N]) -> Value {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::boards::{self, Board};
-use crate::noise::Chance;
+use crate::noise::Rng;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -43,7 +43,9 @@ pub(super) enum Kind {
 pub(super) fn alignment(tags: &BTreeSet<String>, place: &[&BTreeSet<String>]) -> f64 {
     const UNTAGGED: f64 = 0.25;
     let mut counts: BTreeMap<&String, f64> = BTreeMap::new();
-    place.iter().copied().flatten().for_each(|tag| *counts.entry(tag).or_default() += 1.0);
+    for tag in place.iter().copied().flatten() {
+        *counts.entry(tag).or_default() += 1.0;
+    }
     if tags.is_empty() || counts.is_empty() {
         return UNTAGGED;
     }
@@ -51,7 +53,7 @@ pub(super) fn alignment(tags: &BTreeSet<String>, place: &[&BTreeSet<String>]) ->
     shared / (tags.len() as f64 * counts.values().map(|count| count * count).sum::<f64>()).sqrt()
 }
 
-pub(super) struct Thing {
+pub(super) struct StockItem {
     pub(super) name: String,
     pub(super) kind: Kind,
     weight: f64,
@@ -80,7 +82,7 @@ impl Placed {
 
 #[derive(Default)]
 pub(super) struct Stock {
-    pub(super) things: Vec<Thing>,
+    pub(super) things: Vec<StockItem>,
 }
 
 impl Stock {
@@ -92,7 +94,7 @@ impl Stock {
         if kind == Kind::Shelf && boards.is_empty() {
             return Err(format!("the shelf `{name}` has no level board with room above it"));
         }
-        self.things.push(Thing { name: name.into(), kind, weight, surface, boards });
+        self.things.push(StockItem { name: name.into(), kind, weight, surface, boards });
         Ok(())
     }
 
@@ -101,14 +103,16 @@ impl Stock {
     }
 
     /// One of those that fit, by weight.
-    pub(super) fn choose(&self, kind: Kind, fits: impl Fn(usize) -> bool, chance: &mut Chance) -> Option<usize> {
+    pub(super) fn choose(&self, kind: Kind, fits: impl Fn(usize) -> bool, rng: &mut Rng) -> Option<usize> {
         let candidates: Vec<usize> = self.of_kind(kind).filter(|&index| fits(index)).collect();
-        let mut left = chance.unit() * candidates.iter().map(|&index| self.things[index].weight).sum::<f64>();
-        let drawn = candidates.iter().find(|&&index| {
+        let mut left = rng.unit() * candidates.iter().map(|&index| self.things[index].weight).sum::<f64>();
+        for &index in &candidates {
             left -= self.things[index].weight;
-            left < 0.0
-        });
-        drawn.or(candidates.last()).copied()
+            if left < 0.0 {
+                return Some(index);
+            }
+        }
+        candidates.last().copied()
     }
 
     pub(super) fn triangles(&self, placed: &Placed) -> impl Iterator<Item = geometry::Triangle> {

@@ -7,7 +7,7 @@ use super::fill::{self, Start};
 use super::plan::Sizes;
 use super::stock::{Kind, Placed, Stock};
 use super::{Furnish, Theme, boards};
-use crate::noise::Chance;
+use crate::noise::Rng;
 
 const SIZES: Sizes = Sizes { square: 3.0, step: 0.3, tallest: 2.4, aisle: 0.9 };
 
@@ -51,8 +51,8 @@ fn recipe(more: Value) -> Furnish {
 
 fn stock(recipe: &Furnish) -> Stock {
     let mut stock = Stock::default();
-    for (name, object, weight) in recipe.weighed() {
-        let surface = match name.as_str() {
+    for super::Candidate { name, object, weight } in recipe.candidates() {
+        let surface = match name {
             "book" => item([0.05, 0.25, 0.18]),
             "jar" => item([0.12, 0.2, 0.12]),
             "sack" => item([0.25, 0.55, 0.2]),
@@ -93,7 +93,7 @@ fn over_a_thousand_boards_the_mean_fill_is_nine_tenths() {
     let stock = stock(&recipe(json!({})));
     let fill = |number: usize| {
         let width = 0.6 + 0.002 * number as f64;
-        let items = fill::board(&board(width), &stock, &Theme::default(), &mut Chance::new(1, "", number));
+        let items = fill::board(&board(width), &stock, &Theme::default(), &mut Rng::new(1, "", number));
         items.iter().map(|item| stock.bounds(item).size().x).sum::<f64>() / width
     };
     let fills: Vec<f64> = (0..1000).map(fill).collect();
@@ -110,7 +110,7 @@ fn choices_follow_the_tags() {
         json!({ "themes": themes, "theme": "larder", "level_tags": ["damp"], "monster_tags": ["food", "death"] }),
     );
     let stock = stock(&recipe);
-    let items = fill::board(&board(4000.0), &stock, &recipe.theme(), &mut Chance::new(1, "", 0));
+    let items = fill::board(&board(4000.0), &stock, &recipe.theme(), &mut Rng::new(1, "", 0));
     // The place has food twice, damp and death.
     let weights = [("book", 0.0), ("jar", 3.0 / 2.0_f64.sqrt()), ("sack", 2.0), ("skull", 1.0)];
     for (name, weight) in weights {
@@ -126,7 +126,7 @@ fn a_board_fills_from_the_end_that_is_asked_for() {
     let stock = stock(&recipe(json!({})));
     let halves = |start| {
         let theme = Theme { fill_from: Some(start), fullness: crate::parameters::Within(0.1), ..Theme::default() };
-        let items = fill::board(&board(20.0), &stock, &theme, &mut Chance::new(1, "", 0));
+        let items = fill::board(&board(20.0), &stock, &theme, &mut Rng::new(1, "", 0));
         items.iter().take(4).map(|item| if stock.bounds(item).min.x < 10.0 { 'L' } else { 'R' }).collect::<String>()
     };
     assert_eq!([Start::Left, Start::Right, Start::Both].map(halves), ["LLLL", "RRRR", "LRLR"]);

@@ -1,4 +1,4 @@
-//! Where each stuff lies in the one picture set.
+//! Where each stuff lies in the one texture set.
 
 use geometry::{DVec2, dvec2};
 

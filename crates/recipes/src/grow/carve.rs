@@ -26,7 +26,7 @@ pub(super) fn carve(terrain: &Terrain, pieces: Vec<Piece>) -> Vertices {
         let is_hidden = |point: DVec3| {
             point.y <= terrain.ground || others().chain([&terrain.surface]).any(|solid| is_deep_in(solid, point))
         };
-        all.append(&keeping(&vertices, |face| {
+        all.append(&keep_faces(&vertices, |face| {
             let one = vertices.mesh.triangle(face);
             triangle::area(&one) > 1e-10 * terrain.scale * terrain.scale && !samples(&one).into_iter().all(is_hidden)
         }));
@@ -61,7 +61,7 @@ fn closed(mesh: &Mesh) -> Surface {
 }
 
 /// Some faces, and the vertices that they use.
-pub(super) fn keeping(vertices: &Vertices, keeps: impl Fn(usize) -> bool) -> Vertices {
+pub(super) fn keep_faces(vertices: &Vertices, keeps: impl Fn(usize) -> bool) -> Vertices {
     let triangles = &vertices.mesh.triangles;
     let faces: Vec<[u32; 3]> = (0..triangles.len()).filter(|&face| keeps(face)).map(|face| triangles[face]).collect();
     let mut used: Vec<u32> = faces.concat();
@@ -98,7 +98,7 @@ fn held(terrain: &Terrain, mut all: Vertices) -> Vertices {
             }
         }
     }
-    keeping(&all, |face| is_kept[face])
+    keep_faces(&all, |face| is_kept[face])
 }
 
 /// Bakes into the vertex colours how shut in each vertex is by the other pieces.

@@ -8,27 +8,29 @@ mod allot;
 mod atlas;
 mod carve;
 mod choke;
+mod colliders;
+mod growing;
 mod loft;
 mod options;
 mod painted;
-mod pictures;
 mod pieces;
 mod plan;
 mod sites;
-mod solids;
 mod terrain;
 #[cfg(test)]
 mod tests;
+mod textures;
 
 use model::Alpha;
 use model::write::{Finish, Vertices, Writer};
 
-use self::allot::Level;
-use self::options::Edge;
+use self::allot::{Allotment, Lod};
+use self::growing::Growing;
 pub(crate) use self::options::Grow;
+use self::options::{Edge, Form};
 use self::plan::Point;
 use self::terrain::Terrain;
-use crate::{Files, Order, Recipe};
+use crate::recipe::{Diagnostic, Files, Order, Recipe};
 
 /// For an output whose class sets no limit.
 const NEAR_TRIANGLES: usize = 2000;
@@ -36,29 +38,26 @@ const CHOKE_TRIANGLES: usize = 2600;
 const FAR_TRIANGLES: usize = 800;
 const SOLIDS: usize = 2;
 
-/// One host at one value.
-struct Garden<'a> {
-    options: &'a Grow,
-    terrain: &'a Terrain,
-    value: f64,
-}
+/// What the carving frees is allotted again, and kept if the result still fits.
+fn mesh_lod(growing: &Growing, points: &[Point], lod: Lod, budget: usize) -> Vertices {
+    let carve = |allotted: &[Allotment]| carve::carve(growing.terrain, pieces::mesh(growing, allotted, lod));
+    let first = allot::allot(points, lod, budget);
+    let mut carved = carve(&first);
 
-impl Garden<'_> {
-    /// What the carving frees is allotted again, and kept if the result still fits.
-    fn level(&self, points: &[Point], level: Level, budget: usize) -> Vertices {
-        let carved = |allotted: &[_]| carve::carve(self.terrain, pieces::mesh(self, allotted, level));
-        let first = allot::allot(points, level, budget);
-        let plain = carved(&first);
-        let spent: usize = first.iter().map(|(_, triangles)| triangles).sum();
-        let second = allot::allot(points, level, spent * budget / plain.mesh.triangles.len().max(1) * 95 / 100);
-        let richer = second.iter().zip(&first).any(|(new, old)| new.1 > old.1).then(|| carved(&second));
-        carve::finish(self.terrain, richer.filter(|richer| richer.mesh.triangles.len() <= budget).unwrap_or(plain))
+    let spent: usize = first.iter().map(|one| one.triangles).sum();
+    let second = allot::allot(points, lod, spent * budget / carved.mesh.triangles.len().max(1) * 95 / 100);
+    if second.iter().zip(&first).any(|(new, old)| new.triangles > old.triangles) {
+        let richer = carve(&second);
+        if richer.mesh.triangles.len() <= budget {
+            carved = richer;
+        }
     }
+    carve::finish(growing.terrain, carved)
 }
 
 impl Grow {
     fn material(&self, writer: &mut Writer, files: &mut Files) -> usize {
-        let [color, normal, roughness] = pictures::files(&self.look()).map(|(name, png)| {
+        let [color, normal, roughness] = textures::files(&self.appearance()).map(|(name, png)| {
             files.insert(name.clone(), png);
             Some(writer.link(&name))
         });
@@ -76,33 +75,58 @@ impl Grow {
         })
     }
 
+    /// The default `stand_out` suits a 3 m square, and cannot change, since a step must keep giving the same bytes.
+    fn default_stands_too_far(&self, order: &Order) -> Option<Diagnostic> {
+        let heaps = self.params(plan::Kind::Heap);
+        if self.stand_out.is_some() || self.edge == Edge::Painted || heaps.count == 0 || order.value < heaps.from {
+            return None;
+        }
+        let terrain = Terrain::new(order.models.get(self.host.as_str())?, self.form, &order.sizes).ok()?;
+        let (passage, width) = match self.form {
+            Form::Wall => ("corridor", terrain.square),
+            Form::Doorway => ("doorway", choke::opening(&terrain)?.size().x),
+            Form::Thing | Form::Floor | Form::Ceiling => return None,
+        };
+        let stand_out = self.stand_out(order.value);
+        if stand_out <= width / 2.0 {
+            return None;
+        }
+        let message = format!(
+            "the default `stand_out` is {stand_out:.2} m at {}, which is past the middle of a {width:.2} m {passage}: set `stand_out`",
+            order.value
+        );
+        Some(Diagnostic::new("stand_out", message))
+    }
+
     fn grow(&self, order: &Order) -> Result<Files, String> {
         let host = order.models.get(self.host.as_str()).ok_or("it cannot be read")?;
         let terrain = Terrain::new(host, self.form, &order.sizes)?;
-        let garden = Garden { options: self, terrain: &terrain, value: order.value };
+        let growing = Growing { options: self, terrain: &terrain, value: order.value };
         let points = plan::reached(plan::plan(self, &terrain)?, order.value);
         if self.edge == Edge::Painted {
-            return Ok([(order.file_name.into(), painted::model(&garden, host, &points)?)].into());
+            return Ok([(order.file_name.into(), painted::model(&growing, host, &points)?)].into());
         }
         let is_choke = points.iter().any(|point| point.kind == plan::Kind::Trunk);
         let budget = order.targets.triangles.unwrap_or(if is_choke { CHOKE_TRIANGLES } else { NEAR_TRIANGLES });
         let far_budget = order.targets.triangles_far.unwrap_or(FAR_TRIANGLES).min(budget);
         let points = allot::affordable(points, budget, far_budget)?;
-        let (near, far) = (garden.level(&points, Level::Near, budget), garden.level(&points, Level::Far, far_budget));
+        let near = mesh_lod(&growing, &points, Lod::Near, budget);
+        let far = mesh_lod(&growing, &points, Lod::Far, far_budget);
         if near.mesh.triangles.is_empty() {
             return Err("nothing that grew on it can be seen".into());
         }
 
         let (mut writer, mut files) = (Writer::default(), Files::new());
         let material = self.material(&mut writer, &mut files);
-        for (level, vertices) in [("near", &near), ("far", &far)] {
+        for (lod, vertices) in [("near", &near), ("far", &far)] {
             if !vertices.mesh.triangles.is_empty() {
-                let name = format!("{}_{level}", self.name);
+                let name = format!("{}_{lod}", self.name);
                 let mesh = writer.mesh(&name, [(vertices, Some(material))]);
                 writer.node(&name, Some(mesh), None);
             }
         }
-        for (index, bounds) in solids::boxes(&terrain, &near, order.targets.solids.unwrap_or(SOLIDS)).iter().enumerate()
+        for (index, bounds) in
+            colliders::boxes(&terrain, &near, order.targets.solids.unwrap_or(SOLIDS)).iter().enumerate()
         {
             let name = format!("box{index}-convcolonly");
             let mesh = writer.mesh(&name, [(&geometry::shapes::cuboid(bounds.center(), bounds.size()).into(), None)]);
@@ -138,8 +162,12 @@ impl Recipe for Grow {
         true
     }
 
-    fn mistakes(&self) -> Vec<(String, String)> {
+    fn errors(&self) -> Vec<Diagnostic> {
         self.contradictions()
+    }
+
+    fn warnings(&self, order: &Order) -> Vec<Diagnostic> {
+        self.default_stands_too_far(order).into_iter().collect()
     }
 
     fn make(&self, order: &Order) -> Result<Files, String> {

@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::pictures::Look;
 use super::plan::Kind;
+use super::textures::Appearance;
 use crate::color::Color;
 use crate::noise::blend;
 use crate::parameters::{Count, Share, Within};
+use crate::recipe::Diagnostic;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -20,11 +21,11 @@ pub(crate) struct Grow {
     /// Chooses the growth.
     #[serde(default)]
     pub(super) seed: u64,
-    /// Names the material, the nodes and the pictures. The default is "meat".
+    /// Names the material, the nodes and the textures. The default is "meat".
     #[serde(default = "meat")]
     pub(super) name: String,
     /// Pairs of a value and how many metres it stands out at that value, from a wall's origin, each jamb, or the surface.
-    stand_out: Option<Vec<(Share, Within<0, 100_000>)>>,
+    pub(super) stand_out: Option<Vec<(Share, Within<0, 100_000>)>>,
     /// How the film's edge is made. The default is "modelled".
     #[serde(default)]
     pub(super) edge: Edge,
@@ -132,14 +133,14 @@ struct Growth {
 
 /// A [`Growth`] with its defaults filled in.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Habit {
+pub(super) struct GrowthParams {
     pub(super) from: f64,
     pub(super) count: usize,
     pub(super) size: [f64; 2],
 }
 
 impl Grow {
-    pub(super) fn habit(&self, kind: Kind) -> Habit {
+    pub(super) fn params(&self, kind: Kind) -> GrowthParams {
         let in_doorway = |count| if self.form == Form::Doorway { count } else { 0 };
         let (growth, from, count, size) = match kind {
             Kind::Film => (&self.film, 0.3, 14, [0.42, 0.85]),
@@ -155,7 +156,7 @@ impl Grow {
             Kind::Web => (&self.webs, 1.0, in_doorway(11), [0.07, 0.13]),
             Kind::Clot => (&self.clots, 1.0, in_doorway(4), [0.18, 0.25]),
         };
-        Habit {
+        GrowthParams {
             from: growth.from.map_or(from, |from| from.0),
             count: growth.count.map_or(count, |count| count.0 as usize),
             size: growth.size_m.map_or(size, |size| size.map(|size| size.0)),
@@ -179,9 +180,9 @@ impl Grow {
         }
     }
 
-    pub(super) fn look(&self) -> Look {
+    pub(super) fn appearance(&self) -> Appearance {
         let Colors { flesh, fat, vessel, film, bone } = self.colors;
-        Look {
+        Appearance {
             name: self.name.clone(),
             flesh: flesh.0,
             fat: fat.0,
@@ -195,22 +196,27 @@ impl Grow {
         }
     }
 
-    pub(super) fn contradictions(&self) -> Vec<(String, String)> {
+    pub(super) fn contradictions(&self) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        let has = |kind| self.params(kind).count > 0;
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-        let rises = |pairs: &Vec<(Share, _)>| !pairs.is_empty() && pairs.is_sorted_by(|a, b| a.0.0 < b.0.0);
-        let has = |kind| self.habit(kind).count > 0;
-        let is_passage = matches!(self.form, Form::Wall | Form::Doorway);
-        let all = [
-            ("name", self.name.is_empty() || !self.name.chars().all(is_plain), "a name is letters, digits and `_`"),
-            (
-                "stand_out",
-                !self.stand_out.iter().all(rises),
-                "it needs pairs whose values rise, as [[0.6, 0.3], [1, 1.2]]",
-            ),
-            ("film.count", !has(Kind::Film) && !has(Kind::Mound), "a layer needs film or mounds"),
-            ("heaps.count", has(Kind::Heap) && !is_passage, "heaps need `form = \"wall\"` or \"doorway\""),
-            ("trunks.count", has(Kind::Trunk) && self.form != Form::Doorway, "trunks need `form = \"doorway\"`"),
-        ];
-        all.into_iter().filter(|(_, holds, _)| *holds).map(|(key, _, why)| (key.into(), why.into())).collect()
+        if self.name.is_empty() || !self.name.chars().all(is_plain) {
+            errors.push(Diagnostic::new("name", "a name is letters, digits and `_`"));
+        }
+        if let Some(pairs) = &self.stand_out
+            && (pairs.is_empty() || !pairs.is_sorted_by(|(low, _), (high, _)| low.0 < high.0))
+        {
+            errors.push(Diagnostic::new("stand_out", "it needs pairs whose values rise, as [[0.6, 0.3], [1, 1.2]]"));
+        }
+        if !has(Kind::Film) && !has(Kind::Mound) {
+            errors.push(Diagnostic::new("film.count", "a layer needs film or mounds"));
+        }
+        if has(Kind::Heap) && !matches!(self.form, Form::Wall | Form::Doorway) {
+            errors.push(Diagnostic::new("heaps.count", "heaps need `form = \"wall\"` or \"doorway\""));
+        }
+        if has(Kind::Trunk) && self.form != Form::Doorway {
+            errors.push(Diagnostic::new("trunks.count", "trunks need `form = \"doorway\"`"));
+        }
+        errors
     }
 }

@@ -8,11 +8,12 @@ use super::choke;
 use super::options::{Form, Grow};
 use super::sites::{self, Place, Site};
 use super::terrain::{Spot, Terrain};
-use crate::noise::Chance;
+use crate::noise::Rng;
 
 /// The share of a kind's points that appear at its threshold.
 const EARLY: f64 = 0.4;
 
+/// Its names and its order seed each piece's random numbers, so neither may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
     Film,
@@ -52,8 +53,8 @@ impl Point {
         Self { kind, number, root, end: root.at, score }
     }
 
-    pub(super) fn chance(&self, seed: u64) -> Chance {
-        Chance::new(seed, &format!("{:?}", self.kind), self.number)
+    pub(super) fn rng(&self, seed: u64) -> Rng {
+        Rng::new(seed, &format!("{:?}", self.kind), self.number)
     }
 }
 
@@ -100,17 +101,17 @@ impl Planner<'_> {
             (Form::Ceiling, Kind::Rope | Kind::Thread) | (Form::Floor, Kind::Polyp) => 1.7,
             _ => (self.terrain.scale + 0.15).clamp(0.65, 1.0),
         };
-        (self.options.habit(kind).count as f64 * share).ceil() as usize
+        (self.options.params(kind).count as f64 * share).ceil() as usize
     }
 
     /// Spreads a kind's ranks over the values from its threshold to 1.
     fn score(&self, kind: Kind, rank: usize) -> f64 {
         let lateness = (rank as f64 / self.count(kind) as f64 - EARLY).max(0.0) / (1.0 - EARLY);
-        crate::noise::blend(self.options.habit(kind).from, 1.0, lateness)
+        crate::noise::blend(self.options.params(kind).from, 1.0, lateness)
     }
 
     fn size(&self, kind: Kind) -> f64 {
-        self.options.habit(kind).size[1] * self.terrain.scale
+        self.options.params(kind).size[1] * self.terrain.scale
     }
 
     fn of_kind(&self, kind: Kind) -> Vec<Point> {
@@ -152,20 +153,20 @@ impl Planner<'_> {
 
     /// One in each half of the square, so that each half's collision box has something in it.
     fn wall_heaps(&mut self) -> Result<(), String> {
-        let (bounds, habit) = (self.terrain.bounds, self.options.habit(Kind::Heap));
-        let (low, high) = (self.terrain.heights.0, self.terrain.heights.1.min(bounds.max.y));
-        let first_side = if Chance::new(self.options.seed, "side", 0).unit() < 0.5 { -1.0 } else { 1.0 };
-        for number in 0..habit.count {
-            let mut chance = Chance::new(self.options.seed, "heap", number);
+        let (bounds, params) = (self.terrain.bounds, self.options.params(Kind::Heap));
+        let (low, high) = (self.terrain.step, self.terrain.tallest.min(bounds.max.y));
+        let first_side = if Rng::new(self.options.seed, "side", 0).unit() < 0.5 { -1.0 } else { 1.0 };
+        for number in 0..params.count {
+            let mut rng = Rng::new(self.options.seed, "heap", number);
             let (side, rise) = [(first_side, [0.25, 0.4]), (-first_side, [0.4, 0.72])][number % 2];
             let root = (0..50).find_map(|_| {
-                let x = bounds.center().x + side * bounds.size().x * chance.between(0.17, 0.25);
-                let y = low + (high - low) * chance.between(rise[0], rise[1]);
+                let x = bounds.center().x + side * bounds.size().x * rng.between(0.17, 0.25);
+                let y = low + (high - low) * rng.between(rise[0], rise[1]);
                 let spot = self.terrain.land(dvec3(x, y, bounds.max.z + 1.0), DVec3::NEG_Z, f64::INFINITY)?;
                 Some(Spot { normal: DVec3::Z, ..spot })
             });
             let root = root.ok_or("it has no face towards +Z at the height of a body, as a wall does")?;
-            self.points.push(Point::new(Kind::Heap, number, root, habit.from));
+            self.points.push(Point::new(Kind::Heap, number, root, params.from));
         }
         Ok(())
     }
@@ -188,16 +189,16 @@ impl Planner<'_> {
 
     fn mounds_and_bones(&mut self) {
         let radius = self.size(Kind::Mound);
-        let opening = choke::opening(self.terrain).filter(|_| self.terrain.form == Form::Doorway);
+        let is_doorway = self.terrain.form == Form::Doorway;
         self.choose(Kind::Mound, radius * 1.8, |planner, Site { spot, .. }, is_lenient| {
-            let is_overhead = spot.at.y > planner.terrain.heights.1 + radius * 1.5;
-            let is_in_the_way = opening.is_some() && !is_overhead;
+            let is_overhead = spot.at.y > planner.terrain.tallest + radius * 1.5;
+            let is_in_the_way = is_doorway && !is_overhead;
             let has_footing = || is_lenient || planner.breadth(spot, radius * 0.7) > 0.75;
             (!is_in_the_way && !planner.is_in_a_heap(spot.at) && has_footing()).then_some(spot.at)
         });
         let lumps = [self.of_kind(Kind::Heap), self.of_kind(Kind::Mound)].concat();
         for (number, lump) in lumps.iter().take(self.count(Kind::Bone)).enumerate() {
-            let kind = if number == 0 && opening.is_none() { Kind::Ribs } else { Kind::Bone };
+            let kind = if number == 0 && !is_doorway { Kind::Ribs } else { Kind::Bone };
             self.points.push(Point::new(kind, number, lump.root, self.score(Kind::Bone, number).max(lump.score)));
         }
     }
@@ -230,7 +231,10 @@ impl Planner<'_> {
                     && way.y.abs() < way.length() * 0.5
                     && planner.terrain.surface.cast(from, way, 1.0).is_none()
             };
-            overhangs.iter().filter(|_| overhangs.contains(&spot.at)).find(spans).copied()
+            if !overhangs.contains(&spot.at) {
+                return None;
+            }
+            overhangs.iter().find(spans).copied()
         });
         self.choose(Kind::Thread, drop * 0.5, |_, site, _| overhangs.contains(&site.spot.at).then_some(site.spot.at));
     }

@@ -5,11 +5,11 @@ use std::f64::consts::TAU;
 use geometry::{DVec3, triangle};
 
 use super::terrain::{Spot, Terrain};
-use crate::noise::Chance;
+use crate::noise::Rng;
 
 const SITES: usize = 600;
 /// Most of a kit piece's area can be hidden faces.
-const MOST_TRIES: usize = 12 * SITES;
+const MAX_TRIES: usize = 12 * SITES;
 const RAYS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,14 +50,14 @@ pub(super) struct Site {
 }
 
 /// What the rays from a spot meet.
-struct Outlook {
+struct Exposure {
     /// The share that soon meet the host.
     shut: f64,
     is_buried: bool,
     is_seen: bool,
 }
 
-fn look_round(terrain: &Terrain, spot: &Spot) -> Outlook {
+fn exposure(terrain: &Terrain, spot: &Spot) -> Exposure {
     let (from, mut near, mut backs, mut is_seen) = (spot.lifted(0.002 * terrain.scale), 0, 0, false);
     for ray in 0..RAYS {
         let rise = (ray as f64 + 0.5) / RAYS as f64;
@@ -70,7 +70,7 @@ fn look_round(terrain: &Terrain, spot: &Spot) -> Outlook {
             None => is_seen |= terrain.leads_out(from, direction),
         }
     }
-    Outlook { shut: near as f64 / RAYS as f64, is_buried: backs > RAYS / 3, is_seen }
+    Exposure { shut: near as f64 / RAYS as f64, is_buried: backs > RAYS / 3, is_seen }
 }
 
 fn place(terrain: &Terrain, spot: &Spot, shut: f64) -> Place {
@@ -89,33 +89,37 @@ fn place(terrain: &Terrain, spot: &Spot, shut: f64) -> Place {
 pub(super) fn scatter(terrain: &Terrain, seed: u64) -> Vec<Site> {
     let triangles = terrain.surface.triangles();
     let mut total = 0.0;
-    let running: Vec<f64> = triangles.iter().map(|one| (total += triangle::area(one), total).1).collect();
+    let mut running = Vec::with_capacity(triangles.len());
+    for one in triangles {
+        total += triangle::area(one);
+        running.push(total);
+    }
     // Long waves make patches, so that growth spreads from a few places and is no even sprinkle.
-    let mut chance = Chance::new(seed, "patches", 0);
-    let waves = [(); 4].map(|()| (chance.in_cube() * 2.2 / terrain.scale, chance.unit() * TAU));
+    let mut rng = Rng::new(seed, "patches", 0);
+    let waves = [(); 4].map(|()| (rng.in_cube() * 2.2 / terrain.scale, rng.unit() * TAU));
     let patch = |at: DVec3| waves.iter().map(|(wave, phase)| libm::sin(wave.dot(at) + phase)).sum::<f64>() / 4.0;
 
     let (mut seen, mut indoors) = (Vec::new(), Vec::new());
-    for number in 0..MOST_TRIES {
-        let mut chance = Chance::new(seed, "site", number);
-        let chosen = chance.unit() * total;
+    for number in 0..MAX_TRIES {
+        let mut rng = Rng::new(seed, "site", number);
+        let chosen = rng.unit() * total;
         let one @ [a, b, c] = triangles[running.partition_point(|&sum| sum < chosen).min(triangles.len() - 1)];
-        let spot = Spot {
-            at: a.lerp(b.lerp(c, chance.unit()), chance.unit().sqrt()),
-            normal: triangle::normal(&one).normalize(),
-        };
+        let spot =
+            Spot { at: a.lerp(b.lerp(c, rng.unit()), rng.unit().sqrt()), normal: triangle::normal(&one).normalize() };
         if !terrain.is_in_view(spot.lifted(0.06 * terrain.scale)) {
             continue;
         }
-        let outlook = look_round(terrain, &spot);
-        let place = place(terrain, &spot, outlook.shut);
+        let exposure = exposure(terrain, &spot);
+        let place = place(terrain, &spot, exposure.shut);
         // What faces the floor from just above it is hardly seen.
         let is_tucked_under = spot.normal.y < -0.1 && spot.at.y < terrain.ground + 0.4 * terrain.scale;
-        let score = 0.3 * patch(spot.at) + 0.3 * chance.unit() - place.appeal() - 0.1 * outlook.shut
-            + f64::from(is_tucked_under);
-        if !outlook.is_buried {
-            if outlook.is_seen { &mut seen } else { &mut indoors }.push(Site { spot, place, score });
+        let score =
+            0.3 * patch(spot.at) + 0.3 * rng.unit() - place.appeal() - 0.1 * exposure.shut + f64::from(is_tucked_under);
+        if exposure.is_buried {
+            continue;
         }
+        let list = if exposure.is_seen { &mut seen } else { &mut indoors };
+        list.push(Site { spot, place, score });
         if seen.len() == SITES {
             break;
         }

@@ -54,8 +54,10 @@ pub(super) struct Terrain {
     /// Sizes are given for a wall. This fits them to the host.
     pub(super) scale: f64,
     pub(super) square: f64,
-    /// The heights between which a body walks.
-    pub(super) heights: (f64, f64),
+    /// A body steps over what is lower than this.
+    pub(super) step: f64,
+    /// And it walks under what is higher than this.
+    pub(super) tallest: f64,
 }
 
 impl Terrain {
@@ -81,14 +83,15 @@ impl Terrain {
             ground: bounds.min.y.min(0.0),
             scale: if form == Form::Thing { of_thing } else { (size / 4.2).min(1.0).max(size / 7.0) },
             square: size_of("square", bounds.size().x),
-            heights: (size_of("step", 0.3), size_of("tallest", 2.4)),
+            step: size_of("step", 0.3),
+            tallest: size_of("tallest", 2.4),
             surface,
             bounds,
         })
     }
 
     pub(super) fn band(&self, triangles: impl IntoIterator<Item = geometry::Triangle>) -> Band {
-        Band::new(triangles, self.heights.0, self.heights.1)
+        Band::new(triangles, self.step, self.tallest)
     }
 
     pub(super) fn own_band(&self) -> Band {
@@ -174,11 +177,16 @@ impl Terrain {
     pub(super) fn crawl(&self, spot: &Spot, heading: DVec3, step: f64) -> Option<(Spot, DVec3)> {
         let (above, normal) = (spot.lifted(step * 0.6), spot.normal);
         let ahead = above + heading * step;
-        let facing = |onward: DVec3| move |next: Spot| (next, onward);
-        let (next, onward) = (self.land(above, heading, step).map(facing(heading + normal)))
-            .or_else(|| self.land(ahead, -normal, step * 1.1).map(facing(heading)))
-            .or_else(|| self.land(ahead + heading * step * 0.7, -normal, step * 1.1).map(facing(heading)))
-            .or_else(|| self.land(ahead - normal * step * 0.9, -heading, step * 2.0).map(facing(heading - normal)))?;
+        let (next, onward) = if let Some(wall) = self.land(above, heading, step) {
+            (wall, heading + normal)
+        } else if let Some(ground) = self.land(ahead, -normal, step * 1.1) {
+            (ground, heading)
+        } else if let Some(past_a_joint) = self.land(ahead + heading * step * 0.7, -normal, step * 1.1) {
+            (past_a_joint, heading)
+        } else {
+            let round_an_edge = self.land(ahead - normal * step * 0.9, -heading, step * 2.0)?;
+            (round_an_edge, heading - normal)
+        };
         let onward = onward.reject_from_normalized(next.normal).try_normalize()?;
         self.is_in_view(next.lifted(step * 0.1)).then_some((next, onward))
     }

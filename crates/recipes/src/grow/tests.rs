@@ -150,11 +150,26 @@ fn a_host_that_cannot_be_grown_on_says_why() {
         (host(&[([0.0, 0.05, 0.0], [3.0, 0.1, 3.0])]), json!({ "form": "wall" }), Targets::default(), "as a wall does"),
         (host(&[([0.0; 3], [0.001; 3])]), json!({}), Targets::default(), "from 1 cm across"),
         (host(&[([0.0; 3], [0.0; 3])]), json!({}), Targets::default(), "no triangle that has an area"),
-        (wall(), json!({ "edge": "painted" }), Targets::default(), "no colour picture"),
+        (wall(), json!({ "edge": "painted" }), Targets::default(), "no colour texture"),
         (doorway(), json!({ "form": "doorway" }), tight, "raise the budget"),
     ];
     for (host, keys, targets, cause) in cases {
         let error = grown(&host, keys, 1.0, targets).unwrap_err();
         assert!(error.starts_with("no layer can be grown on host.glb") && error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_default_stand_out_past_the_middle_of_the_corridor_is_a_warning() {
+    let host = wall();
+    let warned = |keys: Value, square: f64, value: f64| {
+        let models = [("host.glb", &host)].into();
+        options(keys).warnings(&Order { value, models, sizes: [("square", square)].into(), ..Order::default() })
+    };
+    let warnings = warned(json!({ "form": "wall" }), 2.0, 1.0);
+    assert_eq!(warnings.len(), 1);
+    assert!(warnings[0].key == "stand_out" && warnings[0].message.contains("2.00 m corridor"), "{warnings:?}");
+    assert_eq!(warned(json!({ "form": "wall" }), 2.0, 0.8), []);
+    assert_eq!(warned(json!({ "form": "wall" }), 3.0, 1.0), []);
+    assert_eq!(warned(json!({ "form": "wall", "stand_out": [[1, 1.2]] }), 2.0, 1.0), []);
 }

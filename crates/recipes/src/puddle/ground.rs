@@ -9,7 +9,7 @@ const STEEPEST: f64 = 0.8;
 
 pub(super) struct Ground {
     drawn: Surface,
-    solids: Surface,
+    colliders: Surface,
 }
 
 /// What lies under a point.
@@ -24,36 +24,48 @@ pub(super) enum Footing {
     Nothing,
 }
 
+/// The first face under a point.
+struct Face {
+    height: f64,
+    /// The cosine of its slope.
+    flatness: f64,
+}
+
 impl Ground {
-    /// Collision shapes stop a spill, and it lies on what is drawn.
-    pub(super) fn new(drawn: Surface, solids: Surface) -> Self {
-        Self { drawn, solids }
+    /// Colliders stop a spill, and it lies on what is drawn.
+    pub(super) fn new(drawn: Surface, colliders: Surface) -> Self {
+        Self { drawn, colliders }
     }
 
     /// How far a level ray goes, if something stops it within `limit`.
     pub(super) fn blocked(&self, from: DVec3, direction: DVec3, limit: f64) -> Option<f64> {
-        let hits = [&self.drawn, &self.solids].into_iter().filter_map(|surface| surface.cast(from, direction, limit));
+        let hits =
+            [&self.drawn, &self.colliders].into_iter().filter_map(|surface| surface.cast(from, direction, limit));
         hits.map(|hit| hit.distance).reduce(f64::min)
     }
 
-    /// The height of the first face under a point, and how nearly it faces up. The foot of what stands on the ground
-    /// is level with it, and is passed over.
-    fn under(&self, from: DVec3, limit: f64) -> Option<(f64, f64)> {
-        let rise = |index: usize| triangle::normal(&self.drawn.triangles()[index]).normalize_or_zero().y;
-        let hit = self.drawn.cast_where(from, DVec3::NEG_Y, limit, |hit| rise(hit.triangle) > 0.0)?;
-        Some((from.y - hit.distance, rise(hit.triangle)))
+    /// The foot of what stands on the ground is level with it, and is passed over.
+    fn under(&self, from: DVec3, limit: f64) -> Option<Face> {
+        let flatness = |index: usize| triangle::normal(&self.drawn.triangles()[index]).normalize_or_zero().y;
+        let hit = self.drawn.cast_where(from, DVec3::NEG_Y, limit, |hit| flatness(hit.triangle) > 0.0)?;
+        Some(Face { height: from.y - hit.distance, flatness: flatness(hit.triangle) })
+    }
+
+    /// The height of the lower of two level banks, one to each side of a point.
+    fn brim(&self, above: DVec3, aside: DVec3) -> Option<f64> {
+        let bank = |way: DVec3| self.under(above + way * LEDGE_M, LEDGE_M).filter(|face| face.flatness >= STEEPEST);
+        Some(bank(aside)?.height.min(bank(-aside)?.height))
     }
 
     pub(super) fn footing(&self, from: DVec3, limit: f64) -> Footing {
-        let Some((bed, rise)) = self.under(from, limit) else { return Footing::Nothing };
+        let Some(Face { height: bed, flatness }) = self.under(from, limit) else { return Footing::Nothing };
         let above = from.with_y(from.y.min(bed + LEDGE_M));
-        let bank = |aside: DVec3| self.under(above + aside * LEDGE_M, LEDGE_M).filter(|(_, rise)| *rise >= STEEPEST);
-        let brim = |aside: DVec3| Some(bank(aside)?.0.min(bank(-aside)?.0)).filter(|brim| *brim > bed + 1e-6);
         let ways = [DVec3::X, DVec3::Z, dvec3(1.0, 0.0, 1.0), dvec3(1.0, 0.0, -1.0)];
-        match ways.into_iter().filter_map(brim).reduce(f64::max) {
-            Some(level) => Footing::Firm { bed, level },
-            None if rise >= STEEPEST => Footing::Firm { bed, level: bed },
-            None => Footing::Steep,
+        let highest_brim = ways.into_iter().filter_map(|way| self.brim(above, way)).reduce(f64::max);
+        match highest_brim {
+            Some(level) if level > bed + 1e-6 => Footing::Firm { bed, level },
+            _ if flatness >= STEEPEST => Footing::Firm { bed, level: bed },
+            _ => Footing::Steep,
         }
     }
 

@@ -14,10 +14,10 @@ use self::ground::Ground;
 use self::spread::{Spill, Spread};
 use crate::color::Color;
 use crate::parameters::{Share, Signed, Within, vector};
-use crate::{Files, Order, Recipe};
+use crate::recipe::{Diagnostic, Files, Order, Recipe};
 
 /// Bounds the time and memory of a build.
-const MOST_POINTS: usize = 40_000;
+const MAX_POINTS: usize = 40_000;
 /// The cosine of the sharpest edge that is shaded smooth.
 const CREASE: f64 = 0.85;
 
@@ -78,10 +78,13 @@ impl Recipe for Puddle {
         true
     }
 
-    fn mistakes(&self) -> Vec<(String, String)> {
+    fn errors(&self) -> Vec<Diagnostic> {
         let points = self.spill(1.0).points;
-        let message = format!("it would take {points} points, and the most is {MOST_POINTS}: raise `spacing_m`");
-        (points > MOST_POINTS).then(|| ("litres".into(), message)).into_iter().collect()
+        if points <= MAX_POINTS {
+            return Vec::new();
+        }
+        let message = format!("it would take {points} points, and the most is {MAX_POINTS}: raise `spacing_m`");
+        vec![Diagnostic::new("litres", message)]
     }
 
     fn make(&self, order: &Order) -> Result<Files, String> {
@@ -91,7 +94,7 @@ impl Recipe for Puddle {
             host.solids().flat_map(|part| part.mesh.iter()).collect(),
         );
         let whole = skin::of(&Spread::new(&ground, self.spill(order.value))?);
-        let levels = match order.targets.triangles_far {
+        let lods = match order.targets.triangles_far {
             Some(far) => {
                 let far = order.targets.triangles.map_or(far, |near| near.min(far));
                 vec![("puddle_near", order.targets.triangles), ("puddle_far", Some(far))]
@@ -101,7 +104,7 @@ impl Recipe for Puddle {
         let mut writer = Writer::default();
         let color = self.color.unwrap_or(Color::hex(0x5a_0a10)).factor(1.0);
         let material = writer.material(&Finish { color, roughness: 0.12, ..Finish::named("puddle") });
-        for (name, most) in levels {
+        for (name, most) in lods {
             let vertices = Vertices::shaded(&skin::simplified(&whole, most)?, CREASE, None);
             let mesh = writer.mesh(name, [(&vertices, Some(material))]);
             writer.node(name, Some(mesh), None);

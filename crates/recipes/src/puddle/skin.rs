@@ -11,7 +11,7 @@ use super::spread::{Column, Point, SIDES, Spread};
 /// Simplifying may always move the surface by this much.
 const UNSEEN_M: f32 = 0.001;
 /// To meet a budget, it may change the wet area by this share.
-const MOST_CHANGE: f64 = 0.1;
+const MAX_CHANGE: f64 = 0.1;
 /// A move up or down counts this many times over, or the thin top would sink into the ground.
 const UPRIGHT: DVec3 = dvec3(1.0, 10.0, 1.0);
 
@@ -22,10 +22,17 @@ struct Blobs<'a> {
     step: f64,
 }
 
+fn beside(column: Column, side: usize) -> Column {
+    (column.0 + SIDES[side].0, column.1 + SIDES[side].1)
+}
+
 impl Blobs<'_> {
-    fn neighbour(&self, point: &Point, side: usize) -> (Column, Option<&Point>) {
-        let column = (point.column.0 + SIDES[side].0, point.column.1 + SIDES[side].1);
-        (column, self.spread.wet(column, point.level).filter(|_| point.stops[side].is_none()))
+    /// The wet point on one side, unless a wall or an edge comes first.
+    fn neighbour(&self, point: &Point, side: usize) -> Option<&Point> {
+        if point.stops[side].is_some() {
+            return None;
+        }
+        self.spread.wet(beside(point.column, side), point.level)
     }
 
     fn top(&self, point: &Point) -> f64 {
@@ -45,14 +52,13 @@ impl Blobs<'_> {
 
     /// It has no limit unless the point is at the front.
     fn radius(&self, point: &Point) -> f64 {
-        let is_at_front = (0..4).any(|side| point.stops[side].is_none() && self.neighbour(point, side).1.is_none());
+        let is_at_front = (0..4).any(|side| point.stops[side].is_none() && self.neighbour(point, side).is_none());
         if is_at_front { self.spread.radius(point.landing, point.column) } else { f64::INFINITY }
     }
 
     /// They reach down to the bed of each neighbour, so that a step does not part them.
     fn layers(&self, point: &Point) -> impl Iterator<Item = i32> {
-        let bed =
-            (0..4).filter_map(|side| self.neighbour(point, side).1).map(|next| next.bed).fold(point.bed, f64::min);
+        let bed = (0..4).filter_map(|side| self.neighbour(point, side)).map(|next| next.bed).fold(point.bed, f64::min);
         let (radius, top) = (self.radius(point), (self.top(point) / self.step - 0.01).ceil() as i32);
         ((bed / self.step + 0.01).floor() as i32..=top)
             .filter(move |&layer| self.inset(point, self.height(point, layer)) < radius)
@@ -69,7 +75,8 @@ impl Blobs<'_> {
             let leaning = self.inset(point, above) - self.inset(point, height);
             return at.with_y(height + (above - height) * (spare / leaning.max(1e-9)).min(1.0));
         };
-        let (column, next) = self.neighbour(point, side);
+        let column = beside(point.column, side);
+        let next = self.neighbour(point, side);
         let share = match next {
             Some(next) if self.top(next) < height - 0.02 * self.step => {
                 (self.top(point) - height) / (self.top(point) - self.top(next))
@@ -81,10 +88,11 @@ impl Blobs<'_> {
                 let [here, there] =
                     [point.column, column].map(|column| spread.radius(blob.landing, column) - self.inset(blob, height));
                 let front = if there < 0.0 && here > there { here / (here - there) } else { 1.0 };
-                point.stops[side].map_or(front, |stop| {
-                    let stop = stop / spread.spill.spacing;
-                    if spare.is_finite() { stop.min(front) } else { stop }
-                })
+                match point.stops[side] {
+                    Some(stop) if spare.is_finite() => front.min(stop / spread.spill.spacing),
+                    Some(stop) => stop / spread.spill.spacing,
+                    None => front,
+                }
             }
         };
         at.lerp(spread.place(column, height), share.clamp(0.01, 0.99))
@@ -118,7 +126,7 @@ pub(super) fn simplified(mesh: &Mesh, most: Option<usize>) -> Result<Mesh, Strin
     let unharmed = reduced(mesh.triangles.len().min(8), UNSEEN_M)?;
     let Some(most) = most.filter(|most| unharmed.triangles.len() > *most) else { return Ok(unharmed) };
     let within = reduced(most, f32::MAX)?;
-    if within.triangles.len() > most || (wet_area(&within) / wet_area(mesh) - 1.0).abs() > MOST_CHANGE {
+    if within.triangles.len() > most || (wet_area(&within) / wet_area(mesh) - 1.0).abs() > MAX_CHANGE {
         return Err(format!("the puddle loses its shape within its budget of {most} triangles"));
     }
     Ok(within)

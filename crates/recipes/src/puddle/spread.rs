@@ -66,7 +66,8 @@ impl Spread {
         let mut offered = vec![Point { column: (0, 0), bed, level, landing: 0, stops: [None; 4] }];
         // A distance is not negative, so its bits sort as it does.
         let mut queue = BinaryHeap::from([Reverse((0, 0))]);
-        while let Some(Reverse((distance, index))) = queue.pop().filter(|_| spread.points.len() < spill.points) {
+        while spread.points.len() < spill.points {
+            let Some(Reverse((distance, index))) = queue.pop() else { break };
             let mut point = offered[index];
             if spread.wet(point.column, point.level).is_some() {
                 continue;
@@ -120,8 +121,11 @@ impl Spread {
         }
         let reach = wall.map_or(spacing, |wall| wall * 0.99);
         if let Footing::Firm { bed, level } = ground.footing(from + direction * reach, height - lowest) {
-            point.stops[side] = wall.map(|_| reach);
-            return wall.is_none().then_some(Point { column: beside(1), bed, level, stops: [None; 4], ..*point });
+            if wall.is_some() {
+                point.stops[side] = Some(reach);
+                return None;
+            }
+            return Some(Point { column: beside(1), bed, level, stops: [None; 4], ..*point });
         }
         point.stops[side] = Some(ground.edge(from, direction, reach, lowest));
         for steps in 1..=(SLIDE_M / spacing).ceil() as i32 {

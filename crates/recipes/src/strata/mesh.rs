@@ -19,7 +19,7 @@ pub(super) fn border(side: usize, share: f64) -> DVec2 {
     [dvec2(share, 0.0), dvec2(1.0, share), dvec2(1.0 - share, 1.0), dvec2(0.0, 1.0 - share)][side]
 }
 
-/// The place in the picture of the cut faces, which has a strip for each border, with the surface at its top.
+/// The place in the texture of the cut faces, which has a strip for each border, with the surface at its top.
 fn in_strip(side: usize, share: f64, is_core: bool) -> DVec2 {
     dvec2(0.01 + 0.98 * share, (side as f64 + if is_core { 0.96 } else { 0.04 }) / 4.0)
 }
@@ -47,6 +47,13 @@ fn surface(part: &Part, at: DVec2) -> DVec3 {
     point(shape, uv, total / (2 * columns.len()) as f64)
 }
 
+/// A line of the grid.
+struct Line {
+    /// Counted in cells.
+    at: f64,
+    is_kept: bool,
+}
+
 /// The places along U (axis 0) or V that need a line of vertices, counted in cells.
 fn lines(part: &Part, axis: usize) -> Vec<f64> {
     let (shape, map) = (part.shape(), part.map());
@@ -56,17 +63,16 @@ fn lines(part: &Part, axis: usize) -> Vec<f64> {
         let top = |cell| map.stack(cell).last().map(|layer| layer.material);
         top(a) != top(b) && map.depth(a) != map.depth(b) && !matches!(shape, Shape::Terrain { .. })
     };
-    // Each line, and whether it must be kept.
     let mut all = Vec::new();
     for line in 0..=SIDE {
-        all.push((line as f64, line % SIDE == 0));
+        all.push(Line { at: line as f64, is_kept: line % SIDE == 0 });
         if (0..SIDE).any(|across| is_rim(line, across)) {
-            all.extend([-BEVEL, BEVEL].map(|aside| (line as f64 + aside, true)));
+            all.extend([-BEVEL, BEVEL].map(|aside| Line { at: line as f64 + aside, is_kept: true }));
         }
     }
-    all.retain(|(line, _)| (0.0..=SIDE as f64).contains(line));
-    all.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let on_line = |&(line, _): &(f64, bool)| {
+    all.retain(|line| (0.0..=SIDE as f64).contains(&line.at));
+    all.sort_by(|a, b| a.at.total_cmp(&b.at));
+    let on_line = |&Line { at: line, .. }: &Line| {
         let at = |across: f64| if axis == 0 { dvec2(line, across) } else { dvec2(across, line) };
         (0..SIDE).map(|across| surface(part, at(across as f64 + 0.5))).collect()
     };
@@ -74,21 +80,21 @@ fn lines(part: &Part, axis: usize) -> Vec<f64> {
     let middle = DVec2::splat(0.5);
     let tolerance = TOLERANCE * point(shape, middle, 1.0).distance(point(shape, middle, 0.0));
     // Douglas and Peucker's method, on whole lines.
-    let kept: Vec<usize> = (0..all.len()).filter(|&index| all[index].1).collect();
+    let kept: Vec<usize> = (0..all.len()).filter(|&index| all[index].is_kept).collect();
     let mut spans: Vec<(usize, usize)> = kept.windows(2).map(|pair| (pair[0], pair[1])).collect();
     while let Some((first, last)) = spans.pop() {
         let error = |index: usize| {
-            let share = (all[index].0 - all[first].0) / (all[last].0 - all[first].0);
+            let share = (all[index].at - all[first].at) / (all[last].at - all[first].at);
             let off = |n: usize| points[first][n].lerp(points[last][n], share).distance(points[index][n]);
             (0..SIDE).map(off).fold(0.0, f64::max)
         };
         let worst = (first + 1..last).map(|index| (error(index), index)).max_by(|a, b| a.0.total_cmp(&b.0));
         if let Some((_, index)) = worst.filter(|(error, _)| *error > tolerance) {
-            all[index].1 = true;
+            all[index].is_kept = true;
             spans.extend([(first, index), (index, last)]);
         }
     }
-    all.into_iter().filter_map(|(line, is_kept)| is_kept.then_some(line)).collect()
+    all.into_iter().filter(|line| line.is_kept).map(|line| line.at).collect()
 }
 
 /// Triangles that are welded by position, with a UV at each corner.
@@ -144,7 +150,8 @@ pub(super) fn of(part: &Part) -> [Vertices; 2] {
     }
     for side in 0..4 {
         let (axis, start) = (side % 2, border(side, 0.0));
-        if if axis == 0 { is_pole(shape, start.y) } else { shape.wraps() } {
+        let is_closed = if axis == 0 { is_pole(shape, start.y) } else { shape.wraps() };
+        if is_closed {
             continue;
         }
         for pair in [&columns, &rows][axis].windows(2) {

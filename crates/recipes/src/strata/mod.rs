@@ -1,10 +1,10 @@
 //! The `strata` recipe: a model from parts that are made of layers.
 
 mod mesh;
-mod pictures;
+mod options;
 #[cfg(test)]
 mod tests;
-mod written;
+mod textures;
 
 use std::collections::BTreeMap;
 
@@ -14,11 +14,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use self::written::{Substance, WrittenPart};
+use self::options::{Substance, WrittenPart};
 use crate::parameters::{Count, vector};
-use crate::{Files, Order, Recipe};
+use crate::recipe::{Diagnostic, Files, Order, Recipe};
 
-const MOST_PARTS: usize = 256;
+const MAX_PARTS: usize = 256;
 const CLAMP_TO_EDGE: u32 = 33071;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -29,7 +29,7 @@ pub(crate) struct Strata {
     /// Materials by name. The name of a kind that needs no other key is a material already.
     #[serde(default)]
     materials: BTreeMap<String, Substance>,
-    /// The side of each picture in pixels. The default is 64.
+    /// The side of each texture in pixels. The default is 64.
     picture_size: Option<Count<32, 1024>>,
     /// Chooses the bumps and the mottling.
     #[serde(default)]
@@ -47,30 +47,34 @@ impl Recipe for Strata {
         1
     }
 
-    fn mistakes(&self) -> Vec<(String, String)> {
-        if !(1..=MOST_PARTS).contains(&self.parts.len()) {
-            return vec![("parts".into(), format!("a model has from 1 to {MOST_PARTS} parts"))];
+    fn errors(&self) -> Vec<Diagnostic> {
+        if !(1..=MAX_PARTS).contains(&self.parts.len()) {
+            return vec![Diagnostic::new("parts", format!("a model has from 1 to {MAX_PARTS} parts"))];
         }
-        let mut mistakes = Vec::new();
+        let mut errors = Vec::new();
         for (name, substance) in &self.materials {
-            mistakes.extend(substance.kind().err().map(|(key, why)| (format!("materials.{name}.{key}"), why)));
+            if let Err(error) = substance.kind() {
+                errors.push(error.under(&format!("materials.{name}")));
+            }
         }
         for (index, part) in self.parts.iter().enumerate() {
-            let mut own = part.mistakes(&self.materials);
+            let mut own = part.errors(&self.materials);
             if self.position(&part.name) != Some(index) {
-                own.push(("name".into(), format!("there are two parts called `{}`", part.name)));
+                own.push(Diagnostic::new("name", format!("there are two parts called `{}`", part.name)));
             }
-            if let Some(name) = part.parent.as_ref().filter(|name| self.position(name).is_none_or(|at| at >= index)) {
-                own.push(("parent".into(), format!("there is no earlier part `{name}`")));
+            if let Some(name) = &part.parent
+                && self.position(name).is_none_or(|parent| parent >= index)
+            {
+                own.push(Diagnostic::new("parent", format!("there is no earlier part `{name}`")));
             }
-            mistakes.extend(own.into_iter().map(|(key, why)| (format!("parts.{index}.{key}"), why)));
+            errors.extend(own.into_iter().map(|error| error.under(&format!("parts.{index}"))));
         }
-        mistakes
+        errors
     }
 
     fn make(&self, order: &Order) -> Result<Files, String> {
         let (mut writer, mut stored) = (Writer::default(), Vec::new());
-        let mut painter = pictures::Painter::new(self.picture_size.map_or(64, |size| size.0), self.seed);
+        let mut painter = textures::Painter::new(self.picture_size.map_or(64, |size| size.0), self.seed);
         for written in &self.parts {
             let part = written.part(&self.materials, self.seed).map_err(|why| format!("{}: {why}", written.name))?;
             let [surface, cut] = mesh::of(&part);
@@ -87,9 +91,11 @@ impl Recipe for Strata {
             stored.push((node, part));
         }
         let bytes = writer.finish_with(|document| {
-            // A picture covers its part once, and must not bleed round from the far edge.
+            // A texture covers its part once, and must not bleed round from the far edge.
             document["samplers"] = json!([{ "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }]);
-            document["textures"].as_array_mut().into_iter().flatten().for_each(|one| one["sampler"] = json!(0));
+            for texture in document["textures"].as_array_mut().into_iter().flatten() {
+                texture["sampler"] = json!(0);
+            }
             for (node, part) in stored {
                 document["nodes"][node]["extras"] = json!({ strata::KEY: part });
             }

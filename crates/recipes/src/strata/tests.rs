@@ -10,7 +10,7 @@ use crate::{Order, Recipe};
 fn made(parts: Value) -> (Model, Part) {
     let materials = json!({ "padding": { "kind": "cloth", "color": "#ff0000" } });
     let recipe: Strata = serde_json::from_value(json!({ "parts": parts, "materials": materials })).unwrap();
-    assert_eq!(recipe.mistakes(), []);
+    assert_eq!(recipe.errors(), []);
     let bytes = recipe.make(&Order { file_name: "a.glb", ..Order::default() }).unwrap().remove("a.glb").unwrap();
     let reading = model::read(&model::File::new("a.glb", bytes), &model::NoFiles, &model::Options::default());
     assert!(reading.problems.is_empty(), "{:?}", reading.problems);

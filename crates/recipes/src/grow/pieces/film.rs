@@ -5,35 +5,37 @@ use std::f64::consts::TAU;
 use geometry::{DVec3, Mesh};
 use model::write::Vertices;
 
-use super::Sprout;
+use super::PieceSpec;
 use crate::grow::atlas::FILM;
-use crate::grow::loft::{Knot, heading, loft, shade, sides_for};
+use crate::grow::loft::{Vertex, heading, loft, shade, sides_for};
 use crate::grow::options::Edge;
 use crate::grow::terrain::{Spot, Terrain};
 
-pub(super) fn fan(mut sprout: Sprout) -> Vertices {
-    let (terrain, root, chance) = (sprout.garden.terrain, sprout.point.root, &mut sprout.chance);
+pub(super) fn fan(mut spec: PieceSpec) -> Vertices {
+    let (terrain, root, rng) = (spec.growing.terrain, spec.point.root, &mut spec.rng);
     // The lobes are shallow: deep ones read as a starfish.
     let lobes = [(1.0, 0.16), (2.0, 0.2), (3.0, 0.12), (5.0, 0.08), (11.0, 0.035)]
-        .map(|(count, depth)| (count, depth, chance.unit() * TAU));
-    let is_cut = sprout.garden.options.edge == Edge::Cut;
-    let outline = |angle: f64| match is_cut {
-        true => 1.2,
-        false => 1.0 + lobes.iter().map(|(count, depth, phase)| depth * libm::sin(angle * count + phase)).sum::<f64>(),
+        .map(|(count, depth)| (count, depth, rng.unit() * TAU));
+    let is_cut = spec.growing.options.edge == Edge::Cut;
+    let outline = |angle: f64| {
+        if is_cut {
+            return 1.2;
+        }
+        1.0 + lobes.iter().map(|(count, depth, phase)| depth * libm::sin(angle * count + phase)).sum::<f64>()
     };
-    let (turn, lightness) = (chance.unit() * TAU, chance.between(0.8, 1.0));
-    let thickness = (chance.between(0.005, 0.009) * terrain.scale).max(0.0005);
+    let (turn, lightness) = (rng.unit() * TAU, rng.between(0.8, 1.0));
+    let thickness = (rng.between(0.005, 0.009) * terrain.scale).max(0.0005);
     let (proportions, reaches): (&[f64], &[f64]) =
-        if sprout.triangles < 22 { (&[1.0, 0.0], &[1.0, 0.0]) } else { (&[1.0, 0.36, 0.0], &[1.0, 0.62, 0.0]) };
-    let sides = sides_for(proportions, sprout.triangles);
+        if spec.triangles < 22 { (&[1.0, 0.0], &[1.0, 0.0]) } else { (&[1.0, 0.36, 0.0], &[1.0, 0.62, 0.0]) };
+    let sides = sides_for(proportions, spec.triangles);
     let mut fan = loft(&sides, |ring, angle| {
-        let (direction, wanted) = (root.towards(angle), sprout.size * outline(angle));
+        let (direction, wanted) = (root.towards(angle), spec.size * outline(angle));
         let drape = terrain.drape(&root, direction, wanted);
         let distance = drape.length * reaches[ring];
         let lift = if ring == 0 { thickness * 0.25 } else { thickness };
-        // Where the host cuts it short, the picture is cut short too, and not squeezed.
+        // Where the host cuts it short, the texture is cut short too, and not squeezed.
         let into_blot = (distance / wanted).max(reaches[ring] * 0.5);
-        Knot {
+        Vertex {
             at: root.lifted(drape.height(distance) + lift) + direction * distance,
             uv: FILM.uv(heading(turn - angle) * FILM.reach().x * into_blot),
             tint: shade(lightness * if ring == 0 { 0.62 } else { 1.0 }),

@@ -5,16 +5,16 @@ use std::f64::consts::{PI, TAU};
 use geometry::{DVec3, dvec2};
 use model::write::Vertices;
 
-use super::Sprout;
-use crate::grow::Garden;
-use crate::grow::allot::Level;
+use super::PieceSpec;
+use crate::grow::allot::Lod;
 use crate::grow::atlas::{FLESH, PIXELS_A_METRE};
 use crate::grow::choke;
-use crate::grow::loft::{Knot, heading, loft, shade, sides_for};
+use crate::grow::growing::Growing;
+use crate::grow::loft::{Vertex, heading, loft, shade, sides_for};
 use crate::grow::options::Form;
 use crate::grow::plan::Kind;
 use crate::grow::terrain::Spot;
-use crate::noise::{Chance, blend, ramp};
+use crate::noise::{Rng, blend, ramp};
 
 const SPOKES: usize = 24;
 /// Where each lobe sits, from 0 at the lump's top to 1 at its rim.
@@ -25,8 +25,8 @@ const LOBES: [f64; 6] = [0.5, 0.2, 0.62, 0.38, 0.7, 0.46];
 struct Knobs(Vec<(DVec3, f64)>);
 
 impl Knobs {
-    fn new(chance: &mut Chance) -> Self {
-        Self((0..14).map(|_| (chance.in_cube().normalize_or(DVec3::Z), chance.between(0.6, 1.0))).collect())
+    fn new(rng: &mut Rng) -> Self {
+        Self((0..14).map(|_| (rng.in_cube().normalize_or(DVec3::Z), rng.between(0.6, 1.0))).collect())
     }
 
     /// From 0 in a crease to 1 on the highest knob.
@@ -35,7 +35,7 @@ impl Knobs {
     }
 }
 
-/// A disc of the flesh picture, laid over a lump from its top.
+/// A disc of the flesh texture, laid over a lump from its top.
 #[derive(Clone, Copy)]
 struct Skin {
     shift: f64,
@@ -45,15 +45,15 @@ struct Skin {
 }
 
 impl Skin {
-    fn new(span: f64, chance: &mut Chance) -> Self {
+    fn new(span: f64, rng: &mut Rng) -> Self {
         let pixels = (span * PIXELS_A_METRE).clamp(50.0, FLESH.reach().y);
-        let shift = chance.between(-1.0, 1.0) * (FLESH.reach().x - pixels);
-        Self { shift, turn: chance.unit() * TAU, pixels, lightness: chance.between(0.7, 1.0) }
+        let shift = rng.between(-1.0, 1.0) * (FLESH.reach().x - pixels);
+        Self { shift, turn: rng.unit() * TAU, pixels, lightness: rng.between(0.7, 1.0) }
     }
 
-    fn knot(&self, at: DVec3, down: f64, angle: f64, lightness: f64) -> Knot {
+    fn vertex(&self, at: DVec3, down: f64, angle: f64, lightness: f64) -> Vertex {
         let uv = FLESH.uv(dvec2(self.shift, 0.0) + heading(self.turn - angle) * self.pixels * down);
-        Knot { at, uv, tint: shade(self.lightness * lightness) }
+        Vertex { at, uv, tint: shade(self.lightness * lightness) }
     }
 }
 
@@ -70,10 +70,9 @@ pub(super) struct Lump {
 }
 
 impl Lump {
-    fn new(sprout: &mut Sprout, height: f64) -> Self {
-        let (terrain, root, radius) = (sprout.garden.terrain, sprout.point.root, sprout.size);
-        let long =
-            if root.normal.y.abs() < 0.5 { sprout.chance.between(-0.5, 0.5) } else { sprout.chance.unit() * TAU };
+    fn new(spec: &mut PieceSpec, height: f64) -> Self {
+        let (terrain, root, radius) = (spec.growing.terrain, spec.point.root, spec.size);
+        let long = if root.normal.y.abs() < 0.5 { spec.rng.between(-0.5, 0.5) } else { spec.rng.unit() * TAU };
         let spoke = |spoke: usize| {
             let angle = spoke as f64 * TAU / SPOKES as f64;
             let egg = radius * (1.0 + 0.16 * libm::cos(2.0 * (angle - long)) - 0.08 * libm::cos(angle - long));
@@ -83,13 +82,13 @@ impl Lump {
                 (0..=4).map(|part| drape.height(foot * blend(0.7, 1.0, f64::from(part) / 4.0))).fold(0.0, f64::min);
             DVec3::new(egg.min(foot * 1.15 + radius * 0.2), foot, sunk - 0.03 * terrain.scale)
         };
-        let lobes = if sprout.point.kind == Kind::Heap { LOBES.len() } else { 2 };
+        let lobes = if spec.point.kind == Kind::Heap { LOBES.len() } else { 2 };
         Self {
             root,
             radius,
             height,
             lobes,
-            knobs: Knobs::new(&mut sprout.chance),
+            knobs: Knobs::new(&mut spec.rng),
             footing: (0..SPOKES).map(spoke).collect(),
         }
     }
@@ -115,34 +114,34 @@ impl Lump {
         Spot { at, normal: outward.normalize_or(self.root.normal) }
     }
 
-    fn meshes(&self, triangles: usize, level: Level, mut chance: Chance) -> Vec<Vertices> {
+    fn meshes(&self, triangles: usize, lod: Lod, mut rng: Rng) -> Vec<Vertices> {
         let for_lobes = triangles * 13 / 20;
-        let fewest = if level == Level::Near { 42 } else { 16 };
+        let fewest = if lod == Lod::Near { 42 } else { 16 };
         let lobes = (for_lobes / fewest).min(self.lobes);
         let each = (for_lobes / lobes.max(1)).min(70);
-        let (skin, first) = (Skin::new(self.radius + self.height * 0.7, &mut chance), chance.unit() * TAU);
+        let (skin, first) = (Skin::new(self.radius + self.height * 0.7, &mut rng), rng.unit() * TAU);
 
-        let (for_body, seed) = (triangles - lobes * each, chance.unit().to_bits());
+        let (for_body, seed) = (triangles - lobes * each, rng.unit().to_bits());
         let rings = ((for_body as f64 / 5.5).sqrt().round() as usize).max(2);
         let down = |ring: usize| if ring == 0 { 1.0 } else { 0.8 * (rings - ring) as f64 / (rings as f64 - 0.8) };
         let proportions: Vec<f64> = (0..=rings).map(|ring| libm::sin(down(ring) * PI / 2.0).sqrt()).collect();
         let body = loft(&sides_for(&proportions, for_body), |ring, angle| {
             let (at, swell) = self.surface(down(ring), angle);
-            skin.knot(at, down(ring), angle, if ring == 0 { 0.35 } else { 0.62 + 0.4 * swell })
+            skin.vertex(at, down(ring), angle, if ring == 0 { 0.35 } else { 0.62 + 0.4 * swell })
         });
         let lobe = |number: usize| {
             let spot = self.spot(LOBES[number], first + number as f64 * 2.4);
-            let mut chance = Chance::new(seed, "lobe", number);
-            let radius = self.radius.min(self.height * 1.3) * chance.between(0.4, 0.56);
-            egg(&Spot { at: spot.lifted(-radius * 0.25), ..spot }, radius, each, false, &mut chance)
+            let mut rng = Rng::new(seed, "lobe", number);
+            let radius = self.radius.min(self.height * 1.3) * rng.between(0.4, 0.56);
+            egg(&Spot { at: spot.lifted(-radius * 0.25), ..spot }, radius, each, false, &mut rng)
         };
         [body].into_iter().chain((0..lobes).map(lobe)).collect()
     }
 }
 
 /// Round a middle, and open at the back unless it is `whole`.
-fn egg(middle: &Spot, radius: f64, triangles: usize, whole: bool, chance: &mut Chance) -> Vertices {
-    let (knobs, skin, long) = (Knobs::new(chance), Skin::new(radius * 1.8, chance), chance.between(-0.6, 0.6));
+fn egg(middle: &Spot, radius: f64, triangles: usize, whole: bool, rng: &mut Rng) -> Vertices {
+    let (knobs, skin, long) = (Knobs::new(rng), Skin::new(radius * 1.8, rng), rng.between(-0.6, 0.6));
     let (arc, rings) = if whole { (PI, triangles as f64 / 3.0) } else { (PI * 0.68, triangles as f64 / 4.6) };
     let rings = (rings.sqrt().round() as usize).max(2);
     let slope = |ring: usize| arc * (rings - ring) as f64 / rings as f64;
@@ -154,7 +153,7 @@ fn egg(middle: &Spot, radius: f64, triangles: usize, whole: bool, chance: &mut C
         let stretch = 1.0 + 0.16 * libm::cos(2.0 * (angle - long)) - 0.1 * libm::cos(angle - long);
         let out = (middle.towards(angle) * sin * stretch + middle.normal * cos) * radius * (0.86 + 0.22 * swell);
         let down = if whole { slope(ring).min(PI - slope(ring)) * 2.0 / PI } else { slope(ring) / arc };
-        skin.knot(middle.at + out, down, angle, if ring == 0 && !whole { 0.4 } else { 0.7 + 0.3 * swell })
+        skin.vertex(middle.at + out, down, angle, if ring == 0 && !whole { 0.4 } else { 0.7 + 0.3 * swell })
     })
 }
 
@@ -166,13 +165,13 @@ struct Limit {
     is_goal: bool,
 }
 
-fn limit(garden: &Garden, sprout: &Sprout) -> Option<Limit> {
-    let (point, stand_out) = (sprout.point, garden.options.stand_out(garden.value));
+fn limit(growing: &Growing, spec: &PieceSpec) -> Option<Limit> {
+    let (point, stand_out) = (spec.point, growing.options.stand_out(growing.value));
     let is_goal = point.kind == Kind::Heap;
-    match garden.terrain.form {
+    match growing.terrain.form {
         Form::Wall => Some(Limit { along: DVec3::Z, to: stand_out * [1.0, 0.78][point.number.min(1)], is_goal }),
         Form::Doorway if is_goal && point.root.normal.x != 0.0 => {
-            let (along, opening) = (point.root.normal, choke::opening(garden.terrain)?);
+            let (along, opening) = (point.root.normal, choke::opening(growing.terrain)?);
             let jamb = opening.min.dot(along).min(opening.max.dot(along));
             Some(Limit { along, to: jamb + stand_out * if point.number < 2 { 1.0 } else { 0.62 }, is_goal })
         }
@@ -180,21 +179,23 @@ fn limit(garden: &Garden, sprout: &Sprout) -> Option<Limit> {
     }
 }
 
-pub(super) fn mound(mut sprout: Sprout, level: Level) -> (Lump, Vec<Vertices>) {
-    let (garden, root) = (sprout.garden, sprout.point.root);
-    let mut height = sprout.size * sprout.chance.between(0.8, 1.1);
-    if !matches!(garden.terrain.form, Form::Wall | Form::Doorway) {
-        height = height.min(garden.options.stand_out(garden.value) * garden.terrain.scale);
+pub(super) fn mound(mut spec: PieceSpec, lod: Lod) -> (Lump, Vec<Vertices>) {
+    let (growing, root) = (spec.growing, spec.point.root);
+    let mut height = spec.size * spec.rng.between(0.8, 1.1);
+    if !matches!(growing.terrain.form, Form::Wall | Form::Doorway) {
+        height = height.min(growing.options.stand_out(growing.value) * growing.terrain.scale);
     }
-    let least = sprout.size * 0.05;
-    let mut lump = Lump::new(&mut sprout, height.max(least));
+    let least = spec.size * 0.05;
+    let mut lump = Lump::new(&mut spec, height.max(least));
     let mesh = |lump: &Lump| {
-        let mut meshes = lump.meshes(sprout.triangles, level, sprout.chance.clone());
-        meshes.iter_mut().flat_map(|one| &mut one.mesh.positions).for_each(|at| *at = garden.terrain.confined(*at));
+        let mut meshes = lump.meshes(spec.triangles, lod, spec.rng.clone());
+        for at in meshes.iter_mut().flat_map(|one| &mut one.mesh.positions) {
+            *at = growing.terrain.confined(*at);
+        }
         meshes
     };
     let mut meshes = mesh(&lump);
-    let Some(Limit { along, to, is_goal }) = limit(garden, &sprout) else { return (lump, meshes) };
+    let Some(Limit { along, to, is_goal }) = limit(growing, &spec) else { return (lump, meshes) };
     // Its lobes and its sag change with its height, so a few rounds are needed.
     for _ in 0..6 {
         let reach = meshes.iter().flat_map(|one| &one.mesh.positions).map(|at| at.dot(along)).fold(f64::MIN, f64::max);
@@ -210,6 +211,6 @@ pub(super) fn mound(mut sprout: Sprout, level: Level) -> (Lump, Vec<Vertices>) {
     (lump, meshes)
 }
 
-pub(super) fn clot(mut sprout: Sprout) -> Vertices {
-    egg(&sprout.point.root, sprout.size, sprout.triangles, true, &mut sprout.chance)
+pub(super) fn clot(mut spec: PieceSpec) -> Vertices {
+    egg(&spec.point.root, spec.size, spec.triangles, true, &mut spec.rng)
 }

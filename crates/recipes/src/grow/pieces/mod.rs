@@ -9,10 +9,10 @@ mod vein;
 use model::write::Vertices;
 
 use self::lump::Lump;
-use super::Garden;
-use super::allot::Level;
+use super::allot::{Allotment, Lod};
+use super::growing::Growing;
 use super::plan::{Kind, Point};
-use crate::noise::{Chance, blend};
+use crate::noise::Rng;
 
 pub(super) struct Piece {
     pub(super) kind: Kind,
@@ -20,54 +20,40 @@ pub(super) struct Piece {
 }
 
 /// A point at the value that is being built.
-struct Sprout<'a> {
-    garden: &'a Garden<'a>,
+struct PieceSpec<'a> {
+    growing: &'a Growing<'a>,
     point: &'a Point,
     /// In metres. What it measures depends on the kind.
     size: f64,
     triangles: usize,
-    chance: Chance,
+    rng: Rng,
 }
 
-impl Garden<'_> {
-    /// Pieces that came early are the largest. Of a kind that comes all at once, each has any size in the range.
-    pub(super) fn size(&self, point: &Point) -> f64 {
-        let habit = self.options.habit(point.kind);
-        let luck = Chance::new(self.options.seed, "size", point.number * 16 + point.kind as usize).unit();
-        let age = (self.value - point.score.max(habit.from)) / (1.0 - habit.from);
-        let size = match habit.from < 1.0 {
-            true => blend(habit.size[0], habit.size[1], age.clamp(0.0, 1.0)) * blend(0.85, 1.1, luck),
-            false => blend(habit.size[0], habit.size[1], luck),
-        };
-        size * self.terrain.scale * (self.value / habit.from).clamp(0.3, 1.0)
-    }
-}
-
-pub(super) fn mesh(garden: &Garden, allotted: &[(Point, usize)], level: Level) -> Vec<Piece> {
+pub(super) fn mesh(growing: &Growing, allotted: &[Allotment], lod: Lod) -> Vec<Piece> {
     let mut allotted = allotted.to_vec();
     // A bone needs its lump first.
-    allotted.sort_by_key(|(point, _)| (point.kind, point.number));
+    allotted.sort_by_key(|one| (one.point.kind, one.point.number));
     let (mut pieces, mut lumps) = (Vec::new(), Vec::<Lump>::new());
-    for (point, triangles) in &allotted {
-        let (size, chance) = (garden.size(point), point.chance(garden.options.seed));
-        let sprout = Sprout { garden, point, size, triangles: *triangles, chance };
+    for Allotment { point, triangles } in &allotted {
+        let (size, rng) = (growing.size(point), point.rng(growing.options.seed));
+        let spec = PieceSpec { growing, point, size, triangles: *triangles, rng };
         let lump = lumps.iter().find(|lump| lump.root == point.root);
         let meshes = match point.kind {
-            Kind::Film => vec![film::fan(sprout)],
-            Kind::Vein => vein::veins(sprout),
+            Kind::Film => vec![film::fan(spec)],
+            Kind::Vein => vein::veins(spec),
             Kind::Heap | Kind::Mound => {
-                let (lump, meshes) = lump::mound(sprout, level);
+                let (lump, meshes) = lump::mound(spec, lod);
                 lumps.push(lump);
                 meshes
             }
-            Kind::Clot => vec![lump::clot(sprout)],
-            Kind::Bone => lump.map(|lump| bone::long_bone(sprout, lump)).into_iter().collect(),
-            Kind::Ribs => lump.map_or(Vec::new(), |lump| bone::ribs(sprout, lump)),
-            Kind::Polyp => vec![cords::polyp(sprout)],
-            Kind::Rope => vec![cords::rope(sprout)],
-            Kind::Thread => vec![cords::thread(sprout)],
-            Kind::Trunk => vec![cords::trunk(sprout)],
-            Kind::Web => vec![cords::web(sprout)],
+            Kind::Clot => vec![lump::clot(spec)],
+            Kind::Bone => lump.map(|lump| bone::long_bone(spec, lump)).into_iter().collect(),
+            Kind::Ribs => lump.map_or(Vec::new(), |lump| bone::ribs(spec, lump)),
+            Kind::Polyp => vec![cords::polyp(spec)],
+            Kind::Rope => vec![cords::rope(spec)],
+            Kind::Thread => vec![cords::thread(spec)],
+            Kind::Trunk => vec![cords::trunk(spec)],
+            Kind::Web => vec![cords::web(spec)],
         };
         debug_assert!(meshes.iter().map(|one| one.mesh.triangles.len()).sum::<usize>() <= *triangles, "{point:?}");
         pieces.extend(meshes.into_iter().map(|vertices| Piece { kind: point.kind, vertices }));

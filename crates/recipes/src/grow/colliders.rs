@@ -7,10 +7,15 @@ use super::options::Form;
 use super::terrain::Terrain;
 
 pub(super) fn boxes(terrain: &Terrain, layer: &Vertices, most: usize) -> Vec<Bounds> {
-    let is_firm = |(corners, _): &(&[u32; 3], Triangle)| layer.soft[corners[0] as usize] == 0.0;
-    let firm: Vec<Triangle> =
-        layer.mesh.triangles.iter().zip(layer.mesh.iter()).filter(is_firm).map(|(_, one)| one).collect();
-    let (host, band, height) = (terrain.own_band(), terrain.band(firm.iter().copied()), terrain.heights.1);
+    let mut firm: Vec<Triangle> = Vec::new();
+    for (corners, one) in layer.mesh.triangles.iter().zip(layer.mesh.iter()) {
+        if corners.iter().any(|&corner| layer.soft[corner as usize] == 0.0) {
+            firm.push(one);
+        }
+    }
+    let host = terrain.own_band();
+    let band = terrain.band(firm.iter().copied());
+    let height = terrain.tallest;
     let mut boxes = match terrain.form {
         Form::Wall => band::wall_boxes(&host, &band, terrain.square, height),
         Form::Doorway => {
@@ -23,7 +28,9 @@ pub(super) fn boxes(terrain: &Terrain, layer: &Vertices, most: usize) -> Vec<Bou
     };
     while boxes.len() > most {
         let Some(last) = boxes.pop() else { break };
-        boxes.last_mut().into_iter().for_each(|before| *before = before.union(&last));
+        if let Some(before) = boxes.last_mut() {
+            *before = before.union(&last);
+        }
     }
     boxes.retain(|bounds| bounds.size().min_element() > 1e-4);
     boxes

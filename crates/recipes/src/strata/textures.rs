@@ -1,4 +1,4 @@
-//! A part's pictures: its outermost layers, and the layers that its cut faces show.
+//! A part's textures: its outermost layers, and the layers that its cut faces show.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ use crate::noise::layered;
 pub(super) struct Painter {
     size: u32,
     seed: u64,
-    /// Parts that look alike share a picture, and a material.
+    /// Parts that look alike share a texture, and a material.
     textures: BTreeMap<Vec<u8>, usize>,
     materials: BTreeMap<[usize; 2], usize>,
 }
@@ -42,20 +42,23 @@ impl Painter {
     }
 
     pub(super) fn surface(&mut self, name: &str, part: &Part, writer: &mut Writer) -> usize {
-        let pictures = self.paint(part, |uv| part.map().stack(cell(self.frayed(part, uv))).last());
-        self.material(name, pictures, writer)
+        let images = self.paint(part, |uv| part.map().stack(cell(self.frayed(part, uv))).last());
+        self.material(name, images, writer)
     }
 
     pub(super) fn cut(&mut self, name: &str, part: &Part, writer: &mut Writer) -> usize {
-        let pictures = self.paint(part, |uv| {
+        let images = self.paint(part, |uv| {
             let cell = cell(border((uv.y * 4.0) as usize, self.frayed(part, uv).x));
             let mut left = (1.0 - (uv.y * 4.0).fract()) * part.map().depth(cell);
-            part.map().stack(cell).iter().find(|layer| {
+            for layer in part.map().stack(cell) {
                 left -= layer.depth;
-                left <= 0.0
-            })
+                if left <= 0.0 {
+                    return Some(layer);
+                }
+            }
+            None
         });
-        self.material(&format!("{name}_cut"), pictures, writer)
+        self.material(&format!("{name}_cut"), images, writer)
     }
 
     /// The colour, and the roughness and metal.
@@ -73,10 +76,9 @@ impl Painter {
         [color, finish]
     }
 
-    fn material(&mut self, name: &str, pictures: [RgbaImage; 2], writer: &mut Writer) -> usize {
-        let textures = pictures.map(|picture| {
-            *self.textures.entry(write::png(&picture)).or_insert_with_key(|png| writer.embed(name, png))
-        });
+    fn material(&mut self, name: &str, images: [RgbaImage; 2], writer: &mut Writer) -> usize {
+        let textures = images
+            .map(|image| *self.textures.entry(write::png(&image)).or_insert_with_key(|png| writer.embed(name, png)));
         *self.materials.entry(textures).or_insert_with(|| {
             let [color_picture, roughness_picture] = textures.map(Some);
             writer.material(&Finish { metallic: 1.0, color_picture, roughness_picture, ..Finish::named(name) })

@@ -1,4 +1,4 @@
-//! The colour, normal and roughness pictures. They follow from the look alone, so all layers of one look share them.
+//! The colour, normal and roughness textures. They follow from the look alone, so all layers of one look share them.
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -7,10 +7,10 @@ use model::RgbaImage;
 
 use super::atlas::{BONE, FILM, FLESH, SIDE, SINEW};
 use crate::color::pixel;
-use crate::noise::{blend, cells, layered, ramp, tiling};
+use crate::noise::{InCell, blend, cells, layered, ramp, tiling};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Look {
+pub(super) struct Appearance {
     pub(super) name: String,
     pub(super) flesh: DVec3,
     pub(super) fat: DVec3,
@@ -23,7 +23,7 @@ pub(super) struct Look {
     pub(super) is_cut: bool,
 }
 
-/// Each picture's file name and PNG.
+/// Each texture's file name and PNG.
 type Set = [(String, Vec<u8>); 3];
 
 struct Texel {
@@ -53,11 +53,11 @@ fn line(noise: f64, width: f64) -> f64 {
     1.0 - ramp(0.0, width, (noise - 0.5).abs())
 }
 
-impl Look {
+impl Appearance {
     /// Lobules, with fat in some of the creases between them and vessels across.
     fn flesh(&self, at: DVec2) -> Texel {
         let bent = warped(at, 34.0, 34.0);
-        let (edge, luck) = cells(3, bent / dvec2(44.0, 29.0));
+        let InCell { depth: edge, id: luck } = cells(3, bent / dvec2(44.0, 29.0));
         let grain = super::loft::heading(luck * 40.0);
         let fibre = noise(4, dvec2(bent.dot(grain), bent.perp_dot(grain)), dvec2(26.0, 3.0), 2);
         let (plump, mottle) = (ramp(0.0, 0.5, edge), bumps(5, at, 70.0, 4));
@@ -79,7 +79,7 @@ impl Look {
     fn film(&self, at: DVec2) -> Texel {
         let out = (at - FILM.middle()).length() / FILM.reach().x;
         let (bent, mottle) = (warped(at, 24.0, 22.0), bumps(9, at, 26.0, 4));
-        let net = 1.0 - ramp(0.0, 0.16, cells(10, bent / 30.0).0);
+        let net = 1.0 - ramp(0.0, 0.16, cells(10, bent / 30.0).depth);
         let blister = ramp(0.62, 0.8, bumps(11, at, 7.0, 2));
         let crust = ramp(0.62, 1.0, out + 0.5 * (mottle - 0.5));
         let raw = self.film.lerp(self.flesh, 0.7 * ramp(0.45, 0.75, mottle)) * (0.8 + 0.4 * bumps(12, at, 4.0, 2));
@@ -156,8 +156,8 @@ impl Look {
 }
 
 /// Painting takes longer than growing a layer, so each look is painted once.
-pub(super) fn files(look: &Look) -> Set {
-    static PAINTED: Mutex<Vec<(Look, Arc<OnceLock<Set>>)>> = Mutex::new(Vec::new());
+pub(super) fn files(look: &Appearance) -> Set {
+    static PAINTED: Mutex<Vec<(Appearance, Arc<OnceLock<Set>>)>> = Mutex::new(Vec::new());
     let mut painted = PAINTED.lock().unwrap_or_else(PoisonError::into_inner);
     let index = painted.iter().position(|(known, _)| known == look).unwrap_or_else(|| {
         painted.push((look.clone(), Arc::default()));

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::map::{CELLS, check_stack};
-use crate::{Error, Layer, Material, Part, Shape, StrataMap};
+use super::Part;
+use crate::error::Error;
+use crate::map::{CELLS, Layer, StrataMap, check_stack};
+use crate::material::Material;
+use crate::shape::Shape;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with a shape, materials and stacks")]
@@ -21,15 +24,17 @@ pub(crate) struct Stored {
 
 impl From<Part> for Stored {
     fn from(part: Part) -> Self {
-        let (mut stacks, mut numbers) = (Vec::new(), BTreeMap::new());
-        let number = |stack: &Vec<Layer>| {
+        let mut stacks = Vec::new();
+        let mut cells = Vec::new();
+        let mut numbers = BTreeMap::new();
+        for stack in &part.map().stacks {
             let key: Vec<(u8, u64)> = stack.iter().map(|layer| (layer.material, layer.depth.to_bits())).collect();
-            *numbers.entry(key).or_insert_with(|| {
+            let number = *numbers.entry(key).or_insert(stacks.len());
+            if number == stacks.len() {
                 stacks.push(stack.iter().map(|layer| (layer.material, layer.depth)).collect());
-                stacks.len() - 1
-            })
-        };
-        let cells = part.map().stacks.iter().map(number).collect();
+            }
+            cells.push(number);
+        }
         let cells = (stacks.len() > 1).then_some(cells);
         Self { shape: *part.shape(), materials: part.map().materials().to_vec(), stacks, cells }
     }
@@ -41,17 +46,22 @@ impl TryFrom<Stored> for Part {
     fn try_from(Stored { shape, materials, stacks, cells }: Stored) -> Result<Self, Error> {
         let layers = |stack: Vec<_>| stack.into_iter().map(|(material, depth)| Layer { material, depth }).collect();
         let stacks: Vec<Vec<Layer>> = stacks.into_iter().map(layers).collect();
-        stacks.iter().try_for_each(|stack| check_stack(stack, materials.len()))?;
+        for stack in &stacks {
+            check_stack(stack, materials.len())?;
+        }
         let cells = match cells {
             Some(cells) if cells.len() == CELLS => cells,
             Some(cells) => return Err(Error(format!("there are {} cells, and a map has {CELLS}", cells.len()))),
             None if stacks.len() == 1 => vec![0; CELLS],
             None => return Err(Error(format!("with {} stacks, `cells` is needed", stacks.len()))),
         };
-        let stack = |number: usize| {
-            let absent = || Error(format!("a cell uses stack {number}, and the list has {}", stacks.len()));
-            stacks.get(number).cloned().ok_or_else(absent)
-        };
-        Self::new(shape, StrataMap::checked(materials, cells.into_iter().map(stack).collect::<Result<_, _>>()?)?)
+        let mut by_cell = Vec::with_capacity(CELLS);
+        for number in cells {
+            let Some(stack) = stacks.get(number) else {
+                return Err(Error(format!("a cell uses stack {number}, and the list has {}", stacks.len())));
+            };
+            by_cell.push(stack.clone());
+        }
+        Self::new(shape, StrataMap::checked(materials, by_cell)?)
     }
 }

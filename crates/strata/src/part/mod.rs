@@ -1,8 +1,13 @@
+mod stored;
+
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::stored::Stored;
-use crate::{Cell, Error, Layer, Mass, Shape, StrataMap};
+use self::stored::Stored;
+use crate::error::Error;
+use crate::map::{Cell, Layer, StrataMap};
+use crate::mass::Mass;
+use crate::shape::Shape;
 
 const SIDE: usize = StrataMap::SIDE;
 
@@ -29,7 +34,8 @@ pub struct WeakPoint {
 impl Part {
     /// Fails if the shape has an impossible size.
     pub fn new(shape: Shape, map: StrataMap) -> Result<Self, Error> {
-        shape.check().map(|()| Self { shape, map })
+        shape.check()?;
+        Ok(Self { shape, map })
     }
 
     /// What the map is laid over.

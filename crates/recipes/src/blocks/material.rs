@@ -4,10 +4,10 @@ use model::{Alpha, RgbaImage};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::Files;
 use crate::color::{Color, pixel};
 use crate::noise::{layered, ramp, tiling};
 use crate::parameters::{Count, Share, Size};
+use crate::recipe::Files;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -17,17 +17,17 @@ pub(super) struct Material {
     roughness: Option<Share>,
     /// The default is 0.
     metallic: Option<Share>,
-    /// Gives it a picture, in its colour.
+    /// Gives it a texture, in its colour.
     pattern: Option<Grain>,
-    /// The picture's side in pixels. The default is 256.
+    /// The texture's side in pixels. The default is 256.
     size: Option<Count<4, 4096>>,
-    /// How many metres the picture spans. The default is 1.5.
+    /// How many metres the texture spans. The default is 1.5.
     tile_m: Option<Size>,
-    /// Writes the picture beside the model under this name, for several models to share. The default is to pack it.
+    /// Writes the texture beside the model under this name, for several models to share. The default is to pack it.
     file: Option<String>,
-    /// Paints a blot of this colour onto the picture.
+    /// Paints a blot of this colour onto the texture.
     blot: Option<Color>,
-    /// Cuts holes out of the picture, and makes the material a mask.
+    /// Cuts holes out of the texture, and makes the material a mask.
     #[serde(default)]
     holes: bool,
 }
@@ -65,7 +65,7 @@ impl Material {
         self.pattern.map(|_| self.tile_m.map_or(1.5, |tile| tile.0))
     }
 
-    fn picture(&self, grain: Grain) -> RgbaImage {
+    fn texture(&self, grain: Grain) -> RgbaImage {
         let size = self.size.map_or(256, |size| size.0);
         RgbaImage::from_fn(size, size, |x, y| {
             let uv = (dvec2(x.into(), y.into()) + 0.5) / f64::from(size);
@@ -78,7 +78,7 @@ impl Material {
 
     pub(super) fn write(&self, name: &str, writer: &mut Writer, files: &mut Files) -> usize {
         let color_picture = self.pattern.map(|grain| {
-            let png = write::png(&self.picture(grain));
+            let png = write::png(&self.texture(grain));
             let Some(file) = &self.file else { return writer.embed(name, &png) };
             let file = file.rsplit(['/', '\\']).next().unwrap_or_default();
             files.insert(file.into(), png);

@@ -10,11 +10,12 @@ use serde::de::value::Error;
 use strata::{Cell, Kind, Material, Part, Properties, Shape, StrataMap};
 
 use crate::color::Color;
-use crate::noise::{Chance, blend, layered};
+use crate::noise::{Rng, blend, layered};
 use crate::parameters::{Count, Share, Signed, Size, Within};
+use crate::recipe::Diagnostic;
 
 /// As many as four bits can tell apart, so no stack can have too many layers or materials.
-const MOST_LAYERS: usize = 16;
+const MAX_LAYERS: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -53,11 +54,10 @@ pub(super) struct Substance {
 }
 
 impl Substance {
-    /// The error has the key to blame.
-    pub(super) fn kind(&self) -> Result<Kind, (&'static str, String)> {
+    pub(super) fn kind(&self) -> Result<Kind, Diagnostic> {
         let mut rest = self.clone();
         let share = |value: &mut Option<Share>, default: f64| value.take().map_or(default, |share| share.0);
-        let missing = |key: &str| ("kind", format!("this kind needs a `{key}`"));
+        let missing = |key: &str| Diagnostic::new("kind", format!("this kind needs a `{key}`"));
         let mut color = || rest.color.take().map(|color| color.linear().map(rounded).into()).ok_or(missing("color"));
         let kind = match self.kind {
             SubstanceKind::Skin => {
@@ -88,10 +88,12 @@ impl Substance {
             ("metallic", rest.metallic.is_some()),
             ("restitution", rest.restitution.is_some()),
         ];
-        unused
-            .into_iter()
-            .find(|(_, is)| *is)
-            .map_or(Ok(kind), |(key, _)| Err((key, format!("this kind has no `{key}`"))))
+        for (key, is_given) in unused {
+            if is_given {
+                return Err(Diagnostic::new(key, format!("this kind has no `{key}`")));
+            }
+        }
+        Ok(kind)
     }
 }
 
@@ -106,6 +108,14 @@ fn material(name: &str, materials: &BTreeMap<String, Substance>) -> Result<Mater
             "there is no material `{name}`: add it to `materials` with its `kind`, and a `color` for cloth or paint"
         )
     })
+}
+
+/// A material that `materials` gets wrong is reported there, and not where it is used.
+fn unknown_material(name: &str, materials: &BTreeMap<String, Substance>) -> Option<Diagnostic> {
+    if materials.contains_key(name) {
+        return None;
+    }
+    material(name, materials).err().map(|message| Diagnostic::new("material", message))
 }
 
 /// Keeps the stored map short.
@@ -221,6 +231,29 @@ impl WrittenLayer {
         rounded(depth.clamp(0.0, 1.0))
     }
 
+    fn errors(&self, shape: Option<&Shape>, materials: &BTreeMap<String, Substance>) -> Vec<Diagnostic> {
+        const EMPTY: &str = "this patch holds the middle of no cell: a cell is 1/32 wide, and `v` runs upward";
+        let mut errors = Vec::from_iter(unknown_material(&self.material, materials));
+        let depths = [self.depth.is_some(), self.depth_m.is_some(), self.up_to.is_some()];
+        if depths.into_iter().filter(|&is_given| is_given).count() != 1 {
+            errors.push(Diagnostic::new("", "a layer has one of `depth`, `depth_m` and `up_to`"));
+        }
+        if let (Some(shape), Some(depth)) = (shape, self.depth_m)
+            && depth.0 > reach(shape, DVec2::splat(0.5)) + 1e-9
+        {
+            errors.push(Diagnostic::new("depth_m", "a layer cannot be deeper than its shape"));
+        }
+        for (number, gap) in self.gaps.iter().enumerate() {
+            if gap.is_empty() {
+                errors.push(Diagnostic::new(format!("gaps.{number}"), EMPTY));
+            }
+        }
+        if self.over.is_empty() {
+            errors.push(Diagnostic::new("over", EMPTY));
+        }
+        errors
+    }
+
     /// Whether it is sure to give every cell some depth.
     fn is_whole(&self) -> bool {
         let depth = self.depth.or(self.up_to).map(|share| share.0).or(self.depth_m.map(|metres| metres.0));
@@ -245,47 +278,43 @@ impl WrittenPart {
                 point: self.point_m.map_or(0.0, |point| point.0),
             }),
         ];
-        let mut shapes = shapes.into_iter().flatten();
-        let only = shapes.next().filter(|_| shapes.next().is_none());
-        only.ok_or("a part is one of `cylinder`, `capsule`, `sphere`, `box`, `terrain` and `blade`".into())
+        let given: Vec<Shape> = shapes.into_iter().flatten().collect();
+        match given[..] {
+            [only] => Ok(only),
+            _ => Err("a part is one of `cylinder`, `capsule`, `sphere`, `box`, `terrain` and `blade`".into()),
+        }
     }
 
-    pub(super) fn mistakes(&self, materials: &BTreeMap<String, Substance>) -> Vec<(String, String)> {
-        let mut mistakes = Vec::new();
-        let mut blame = |key: &str, why: &str| mistakes.push((key.into(), why.into()));
-        let shape = self.shape().inspect_err(|why| blame("", why)).ok();
+    pub(super) fn errors(&self, materials: &BTreeMap<String, Substance>) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        let shape = self.shape();
+        if let Err(message) = &shape {
+            errors.push(Diagnostic::new("", message));
+        }
         match self.blade {
             Some([_, length, _]) if self.point_m.is_some_and(|point| point.0 >= length.0) => {
-                blame("point_m", "a blade's point must be shorter than the blade");
+                errors.push(Diagnostic::new("point_m", "a blade's point must be shorter than the blade"));
             }
-            None if self.edges.is_some() => blame("edges", "only a blade has `edges`"),
-            None if self.point_m.is_some() => blame("point_m", "only a blade has `point_m`"),
+            None if self.edges.is_some() => errors.push(Diagnostic::new("edges", "only a blade has `edges`")),
+            None if self.point_m.is_some() => errors.push(Diagnostic::new("point_m", "only a blade has `point_m`")),
             _ => {}
         }
         if self.material.is_none() && !self.layers.first().is_some_and(WrittenLayer::is_whole) {
-            blame("layers.0", "a part needs a `material`, or a first layer that covers all of it");
+            errors
+                .push(Diagnostic::new("layers.0", "a part needs a `material`, or a first layer that covers all of it"));
         }
-        if self.layers.len() + self.material.iter().len() > MOST_LAYERS {
-            blame("layers", &format!("a part has at most {MOST_LAYERS} layers"));
+        if self.layers.len() + usize::from(self.material.is_some()) > MAX_LAYERS {
+            errors.push(Diagnostic::new("layers", format!("a part has at most {MAX_LAYERS} layers")));
         }
-        let unknown = |name: &String| material(name, materials).err().filter(|_| !materials.contains_key(name));
-        self.material.iter().filter_map(unknown).for_each(|why| blame("material", &why));
+        if let Some(name) = &self.material {
+            errors.extend(unknown_material(name, materials));
+        }
         for (index, layer) in self.layers.iter().enumerate() {
-            let mut blame = |key: &str, why: &str| blame(&format!("layers.{index}.{key}"), why);
-            unknown(&layer.material).into_iter().for_each(|why| blame("material", &why));
-            if layer.depth.iter().len() + layer.depth_m.iter().len() + layer.up_to.iter().len() != 1 {
-                blame("", "a layer has one of `depth`, `depth_m` and `up_to`");
-            }
-            if shape.zip(layer.depth_m).is_some_and(|(shape, depth)| depth.0 > reach(&shape, DVec2::splat(0.5)) + 1e-9)
-            {
-                blame("depth_m", "a layer cannot be deeper than its shape");
-            }
-            let gaps = layer.gaps.iter().enumerate().map(|(number, gap)| (format!("gaps.{number}"), gap));
-            for (key, _) in gaps.chain([("over".into(), &layer.over)]).filter(|(_, patch)| patch.is_empty()) {
-                blame(&key, "this patch holds the middle of no cell: a cell is 1/32 wide, and `v` runs upward");
+            for error in layer.errors(shape.as_ref().ok(), materials) {
+                errors.push(error.under(&format!("layers.{index}")));
             }
         }
-        mistakes
+        errors
     }
 
     pub(super) fn part(&self, materials: &BTreeMap<String, Substance>, seed: u64) -> Result<Part, String> {
@@ -294,7 +323,7 @@ impl WrittenPart {
             map = StrataMap::of(material(name, materials)?).map_err(|error| error.to_string())?;
         }
         for (index, layer) in self.layers.iter().enumerate() {
-            let (under, seed) = (map.clone(), (Chance::new(seed, &self.name, index).unit() * 4e9) as u64);
+            let (under, seed) = (map.clone(), (Rng::new(seed, &self.name, index).unit() * 4e9) as u64);
             let depth = |cell| layer.depth(&shape, middle(cell), under.depth(cell), seed);
             map.add(material(&layer.material, materials)?, depth).map_err(|error| error.to_string())?;
         }
