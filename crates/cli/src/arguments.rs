@@ -5,9 +5,13 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use project::internal::{Overrides, Shard};
+use project::internal::{Overrides, PLATFORMS, Shard};
 use project::{Error, Project};
 use report::Format;
+
+use crate::diff::Diff;
+use crate::fix::Fix;
+use crate::preview::PreviewOptions;
 
 /// Checks game models against rules written in TOML, fixes them, and builds them.
 #[derive(Parser)]
@@ -25,6 +29,10 @@ pub(crate) struct Arguments {
 pub(crate) enum Command {
     /// Run every model through the rules of its class
     Check(Check),
+    /// Repair what can be repaired in place, and then check
+    Fix(Fix),
+    /// Say what changed between two versions of a model
+    Diff(Diff),
     /// Record the hash of each model and of its host
     Lock(Selection),
     /// Run the [[build]] steps that are out of date, and lock their outputs
@@ -59,9 +67,8 @@ pub(crate) enum Command {
     Preview {
         #[command(flatten)]
         selection: Selection,
-        /// The folder to write to, or a .png file for one model
-        #[arg(long, short, value_name = "PATH", default_value = "previews")]
-        output: PathBuf,
+        #[command(flatten)]
+        options: PreviewOptions,
     },
     /// Write the list of layers that a game loads
     Manifest {
@@ -78,6 +85,9 @@ pub(crate) enum Command {
         /// Fit classes and budgets to the models that are here, so that they pass today
         #[arg(long)]
         fit: bool,
+        /// Also write a rules file with a platform's limits, for classes to extend
+        #[arg(long = "with", value_name = "NAME", value_parser = PossibleValuesParser::new(PLATFORMS.iter().map(|(name, _)| name)))]
+        platforms: Vec<String>,
     },
     /// Show how each class stands against its limits; with --set, what a new limit would fail
     Budgets(Selection),
@@ -116,7 +126,8 @@ impl Command {
     /// Whether a program reads JSON from standard output, and so expects an error there too.
     pub(crate) fn prints_json(&self) -> bool {
         match self {
-            Self::Check(Check { output, .. }) | Self::Merge { output, .. } => {
+            Self::Diff(diff) => diff.format == report::diff::Format::Json,
+            Self::Check(Check { output, .. }) | Self::Fix(Fix { output, .. }) | Self::Merge { output, .. } => {
                 output.format == Format::Json && output.output.is_none()
             }
             _ => false,

@@ -31,6 +31,11 @@ impl Tally {
                 }
             }
             BuildEvent::UpToDate => _ = self.up_to_date.fetch_add(1, Ordering::Relaxed),
+            BuildEvent::LeftOver(glob) => {
+                let advice = "delete it and run `pipeline lock`";
+                _ = print(&format!("left over {output}: its source in {} is gone; {advice}\n", plain(&glob)));
+            }
+            BuildEvent::NoSource => terminal::warn(&format!("warning: the source {output} matches no model\n")),
             BuildEvent::Failed(cause) => {
                 self.failed.fetch_add(1, Ordering::Relaxed);
                 let lines: Vec<String> = cause.lines().map(plain).collect();
@@ -42,7 +47,12 @@ impl Tally {
 
 pub(crate) fn build(selection: Selection, force: bool) -> Result<bool, Error> {
     let project = selection.open()?;
-    let options = BuildOptions { paths: selection.paths, force, jobs: selection.settings.jobs };
+    let options = BuildOptions {
+        paths: selection.paths,
+        force,
+        jobs: selection.settings.jobs,
+        progress: terminal::progress("building"),
+    };
     let tally = Tally::default();
     internal::build(&project, &options, &|output, event| tally.report(output, event))?;
 

@@ -1,6 +1,5 @@
 //! `check` and `merge`, and where their reports go.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use project::internal::{self, CheckOptions, Mistake, Overrides};
@@ -41,7 +40,7 @@ pub(crate) fn check(project: &Project, arguments: &Check) -> Result<bool, Error>
     }
     refuse_overwrites(project, &arguments.output)?;
     let report = internal::check(project, &options)?;
-    deliver(project, &report, &arguments.output, options.jobs)?;
+    deliver(project, &report, &arguments.output, &options)?;
     let passed = report.passed();
     if !arguments.watch {
         // The process is about to end, which frees it sooner.
@@ -60,7 +59,7 @@ pub(crate) fn merge(config: Option<&Path>, files: &[PathBuf], output: &Output) -
     }
     let (project, report) = internal::merge(config, files)?;
     refuse_overwrites(&project, output)?;
-    deliver(&project, &report, output, None)?;
+    deliver(&project, &report, output, &CheckOptions::default())?;
     Ok(report.passed())
 }
 
@@ -74,15 +73,16 @@ pub(crate) fn refuse_overwrites(project: &Project, output: &Output) -> Result<()
 }
 
 /// Writes a report in each format that was asked for.
-pub(crate) fn deliver(project: &Project, report: &Report, output: &Output, jobs: Option<usize>) -> Result<(), Error> {
+pub(crate) fn deliver(
+    project: &Project,
+    report: &Report,
+    output: &Output,
+    options: &CheckOptions,
+) -> Result<(), Error> {
     let files = output.files();
     let formats: Vec<Format> = files.iter().map(|file| file.format).chain([output.format]).collect();
-    let pictures = if formats.contains(&Format::Html) {
-        crate::preview::for_report(project, report, jobs)?
-    } else {
-        BTreeMap::new()
-    };
-    let render = |format: Format, color| format.render(report, Style { color, verbose: output.verbose }, &pictures);
+    let attachments = crate::preview::attachments(project, report, &formats, options.jobs, !options.no_cache)?;
+    let render = |format: Format, color| format.render(report, Style { color, verbose: output.verbose }, &attachments);
     for file in &files {
         internal::write_output(&file.path, render(file.format, false).as_bytes())?;
     }

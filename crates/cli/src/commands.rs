@@ -4,25 +4,27 @@ use std::path::Path;
 
 use clap::CommandFactory;
 use project::Error;
-use project::internal::{self, CheckOptions, Overrides};
+use project::internal::{self, CheckOptions, InitOptions, Overrides};
 use report::text::{plain, table};
 use stages::units::counted;
 
 use crate::arguments::{Arguments, Command, Selection, Settings};
 use crate::terminal::{self, print};
-use crate::{build, check, explain, preview, watch};
+use crate::{build, check, diff, explain, fix, preview, watch};
 
 pub(crate) fn run(command: Command) -> Result<bool, Error> {
     match command {
         Command::Check(arguments) if arguments.watch => watch::watch(&arguments),
         Command::Check(arguments) => check::check(&check::open(&arguments)?, &arguments),
         Command::Merge { files, config, output } => check::merge(config.as_deref(), &files, &output),
-        Command::Preview { selection, output } => preview::preview(&selection, &output),
+        Command::Fix(arguments) => fix::fix(&arguments),
+        Command::Diff(arguments) => diff::diff(&arguments),
+        Command::Preview { selection, options } => preview::preview(&selection, &options),
         Command::Build { selection, force } => build::build(selection, force),
         Command::Lock(selection) => lock(&selection),
         Command::Manifest { settings, check } => manifest(&settings, check),
         Command::Baseline { settings, prune } => show(&baseline(&settings, prune)?),
-        Command::Init { fit } => show(&init(fit)?),
+        Command::Init { fit, platforms } => show(&init(&InitOptions { fit, platforms })?),
         Command::Sizes(settings) => show(&sizes(&settings)?),
         Command::Budgets(selection) => show(&budgets(&selection)?),
         Command::Inspect { file, settings } => show(&inspect(&file, &settings)?),
@@ -87,12 +89,12 @@ fn manifest(settings: &Settings, only_check: bool) -> Result<bool, Error> {
     Ok(update.left_out.is_empty() && !is_left_stale)
 }
 
-fn init(fit: bool) -> Result<String, Error> {
+fn init(options: &InitOptions) -> Result<String, Error> {
     let mut text = String::new();
-    for note in internal::init(Path::new("."), fit)? {
+    for note in internal::init(Path::new("."), options)? {
         text += &format!("{}\n", plain(&note));
     }
-    Ok(text + "Wrote pipeline.toml. Read it, then run `pipeline check`.\n")
+    Ok(text)
 }
 
 fn sizes(settings: &Settings) -> Result<String, Error> {

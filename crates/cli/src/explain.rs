@@ -11,7 +11,7 @@ use stages::{Rule, registry};
 pub(crate) fn explain(name: Option<&str>, config: Option<&Path>) -> Result<String, Error> {
     let project = internal::open(config, &[], Overrides::default());
     let custom_rules = project.as_ref().map(internal::custom_rules).unwrap_or_default();
-    let rules: Vec<&Rule> = custom_rules.iter().chain(registry::all().map(|rule| &*rule)).collect();
+    let rules: Vec<&Rule> = custom_rules.iter().chain(registry::all().map(|rule| rule as &Rule)).collect();
     let Some(name) = name else { return Ok(list(&rules)) };
 
     let prefix = format!("{}/", name.replace('_', "-"));

@@ -54,7 +54,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let seed = random.next();
         cases.push(match Room::from_map(&map, "+", "V") {
             Ok(room) => {
-                let placings: Vec<String> = Level::new(&manifest, &room, &kit, seed).placings().iter().map(describe).collect();
+                let placings: Vec<String> =
+                    Level::new(&manifest, &room, &kit, seed).placings().iter().map(describe).collect();
                 json!({ "map": map, "seed": seed, "error": "", "placings": placings })
             }
             Err(error) => json!({ "map": map, "seed": seed, "error": error.to_string() }),

@@ -9,6 +9,7 @@ pub mod cubes;
 pub mod edges;
 mod mark;
 mod mesh;
+pub mod outline;
 mod piece;
 pub mod polygon;
 pub mod raster;

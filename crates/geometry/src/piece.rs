@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec3;
 
 use crate::bounds::Bounds;
+use crate::bvh::Bvh;
 use crate::mesh::Mesh;
 use crate::surface::Surface;
 use crate::triangle::{self, Triangle};
@@ -32,10 +33,13 @@ struct Bounded {
 
 impl Piece {
     pub fn split(mesh: &Arc<Mesh>) -> impl Iterator<Item = Self> {
-        mesh.connected_triangles().into_iter().map(|members| {
-            let bounds = Bounds::around(members.iter().map(|&index| triangle::bounds(&mesh.triangle(index as usize))));
-            Self { mesh: Arc::clone(mesh), members, bounds, surface: OnceLock::new(), scans: AtomicU32::new(0) }
-        })
+        mesh.connected_triangles().into_iter().map(|members| Self::new(mesh, members))
+    }
+
+    /// `members` are triangles of the mesh, ascending. There is at least one.
+    pub fn new(mesh: &Arc<Mesh>, members: Vec<u32>) -> Self {
+        let bounds = Bounds::around(members.iter().map(|&index| triangle::bounds(&mesh.triangle(index as usize))));
+        Self { mesh: Arc::clone(mesh), members, bounds, surface: OnceLock::new(), scans: AtomicU32::new(0) }
     }
 
     /// Its triangles' indices in the mesh, ascending. There is at least one.
@@ -111,6 +115,40 @@ impl Piece {
         own.is_within(theirs, gap)
     }
 
+    /// A triangle of each piece, by its index in the mesh, that lie within `gap` of each other.
+    pub fn contact(&self, other: &Self, gap: f64) -> Option<[u32; 2]> {
+        let own = self.members_in(&other.bounds.grown(gap));
+        let reach = Bounds::around(own.iter().map(|(_, one)| one.bounds));
+        if reach.is_empty() {
+            return None;
+        }
+        let theirs = other.members_in(&reach.grown(gap));
+        let bvh = Bvh::new(theirs.len(), |index| theirs[index].1.bounds);
+        let mut contact = None;
+        for (first, a) in &own {
+            let is_found = bvh.any_near(&a.bounds.grown(gap), |index| {
+                let (second, b) = &theirs[index];
+                contact = Some([*first, *second]);
+                a.is_within(b, gap)
+            });
+            if is_found {
+                return contact;
+            }
+        }
+        None
+    }
+
+    fn members_in(&self, region: &Bounds) -> Vec<(u32, Bounded)> {
+        let mut found = Vec::new();
+        for (&member, triangle) in self.members.iter().zip(self.triangles()) {
+            let bounds = triangle::bounds(&triangle);
+            if bounds.overlaps(region) {
+                found.push((member, Bounded { triangle, bounds }));
+            }
+        }
+        found
+    }
+
     /// Whether the surfaces come within `gap`, or one piece lies inside the other.
     pub fn touches(&self, other: &Self, gap: f64) -> bool {
         self.bounds.distance_squared(&other.bounds) <= gap * gap
@@ -118,16 +156,14 @@ impl Piece {
     }
 }
 
-fn any_pair_within(first: &[Bounded], second: &[Bounded], gap: f64) -> bool {
-    let limit = (gap * gap).next_up();
-    for a in first {
-        for b in second {
-            if a.bounds.distance_squared(&b.bounds) < limit
-                && triangle::closest_points(&a.triangle, &b.triangle, limit).is_some()
-            {
-                return true;
-            }
-        }
+impl Bounded {
+    fn is_within(&self, other: &Self, gap: f64) -> bool {
+        let limit = (gap * gap).next_up();
+        self.bounds.distance_squared(&other.bounds) < limit
+            && triangle::closest_points(&self.triangle, &other.triangle, limit).is_some()
     }
-    false
+}
+
+fn any_pair_within(first: &[Bounded], second: &[Bounded], gap: f64) -> bool {
+    first.iter().any(|a| second.iter().any(|b| a.is_within(b, gap)))
 }

@@ -32,6 +32,7 @@ mod config;
 
 mod report;
 
+#[allow(missing_docs, reason = "only `internal` exports from it")]
 mod store;
 
 mod project;
@@ -53,7 +54,9 @@ pub mod internal {
     pub use crate::commands::baseline::{BaselineUpdate, baseline};
     pub use crate::commands::build::{build, run_recipe};
     pub use crate::commands::check::{check, list_lfs_pointers};
-    pub use crate::commands::init::init;
+    pub use crate::commands::diff::{ModelDiff, diff};
+    pub use crate::commands::fix::{Declined, FixOptions, ModelFix, fix};
+    pub use crate::commands::init::{InitOptions, PLATFORMS, init};
     pub use crate::commands::inspect::{Inspection, Setting, inspect};
     pub use crate::commands::lock::{LockUpdate, lock};
     pub use crate::commands::manifest::{ManifestUpdate, manifest};
@@ -70,4 +73,5 @@ pub mod internal {
     pub use crate::parallel::{Progress, is_catching_panics, on_threads};
     pub use crate::project::open;
     pub use crate::report::{Before, BeforeState, Change, ChangeKind, Comparison, Context, Limits, Marks, PieceGroup};
+    pub use crate::store::PictureCache;
 }

@@ -20,7 +20,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{Deserialize, Deserializer, Error};
 
 pub use self::recipe::{Diagnostic, Files, Order, Recipe, Targets};
-pub use self::room::{Instance, Instance as Standing, RoomScene, RoomScene as Room};
+pub use self::room::{Instance, RoomScene};
 
 macro_rules! recipes {
     ($($name:literal => $parameters:ty,)+) => {

@@ -95,11 +95,6 @@ pub trait Recipe: std::fmt::Debug + Send + Sync {
         Vec::new()
     }
 
-    /// [`Self::errors`], each as a key and a message.
-    fn mistakes(&self) -> Vec<(String, String)> {
-        self.errors().into_iter().map(|error| (error.key, error.message)).collect()
-    }
-
     /// What [`Self::make`] will do for this order that its author is unlikely to want.
     fn warnings(&self, _order: &Order) -> Vec<Diagnostic> {
         Vec::new()

@@ -40,7 +40,8 @@ fn class_section(report: &Report, class: &str, models: &[&ModelReport]) -> Strin
             names.insert(name);
         }
     }
-    let mut rows = vec![["measure", "limit", "median", "worst", "total", "spread", "worst model"].map(String::from).into()];
+    let mut rows =
+        vec![["measure", "limit", "median", "worst", "total", "spread", "worst model"].map(String::from).into()];
     for name in names {
         rows.push(measure_row(name, limits.get(name), models));
     }
@@ -50,7 +51,8 @@ fn class_section(report: &Report, class: &str, models: &[&ModelReport]) -> Strin
 fn measure_row(name: &str, bounds: Option<&Bounds>, models: &[&ModelReport]) -> Vec<String> {
     let unit = unit_of(name);
     let mut row = vec![plain(name), bounds.map_or("-".into(), |bounds| text::limit(bounds, unit))];
-    let mut measured: Vec<&ModelReport> = models.iter().copied().filter(|model| model.measures.contains_key(name)).collect();
+    let mut measured: Vec<&ModelReport> =
+        models.iter().copied().filter(|model| model.measures.contains_key(name)).collect();
     measured.sort_by(|a, b| a.measures[name].total_cmp(&b.measures[name]));
     let values: Vec<f64> = measured.iter().map(|model| model.measures[name]).collect();
     let Some(last) = values.len().checked_sub(1) else { return row };

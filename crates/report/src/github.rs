@@ -31,7 +31,7 @@ pub(crate) fn render(report: &Report) -> String {
         let (path, line) = located::project_place(report, finding);
         out += &annotation(report, finding, path, line);
     }
-    out + &text::verdict(report) + "\n"
+    format!("{out}{}\n", text::verdict(report))
 }
 
 fn annotation(report: &Report, finding: &Finding, path: &str, line: usize) -> String {
@@ -55,7 +55,12 @@ fn gate_change(report: &Report, change: &Change) -> String {
 }
 
 fn command(level: &str, path: &str, line: usize, title: &str, message: &str) -> String {
-    format!("::{level} file={},line={line},title={}::{}\n", escape_property(path), escape_property(title), escape(message))
+    format!(
+        "::{level} file={},line={line},title={}::{}\n",
+        escape_property(path),
+        escape_property(title),
+        escape(message)
+    )
 }
 
 fn escape(text: &str) -> String {

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use model::{Model, Role};
 use project::ModelReport;
 use project::internal::Inspection;
+use stages::clips::ClipFigures;
 use stages::measures::unit_of;
-use stages::units::counted;
+use stages::units::{Unit, counted, number};
 
 use crate::text::{self, ALL_LEFT, Level, bullets, plain, shortened, table};
 
 const WIDEST_VALUE: usize = 60;
+const WIDEST_CLIP: usize = 32;
 const WIDEST_NAME: usize = 80;
 /// A tree is not indented further than this.
 const DEEPEST_INDENT: usize = 30;
@@ -24,6 +26,7 @@ pub fn render(inspection: &Inspection) -> String {
         ("Measures".into(), measures(report)),
         ("Nodes".into(), model.map(nodes).unwrap_or_default()),
         ("Joints".into(), model.map(joints).unwrap_or_default()),
+        ("Clips, with what each key of a group would measure".into(), clips(&inspection.clips)),
         ("Findings".into(), findings(report)),
     ];
     let mut out = format!("{} {}\n", text::status(report.status).to_uppercase(), plain(&report.path));
@@ -53,8 +56,28 @@ fn settings(inspection: &Inspection) -> String {
 }
 
 fn measures(report: &ModelReport) -> String {
-    let rows: Vec<_> = report.measures.iter().map(|(name, &value)| vec![plain(name), unit_of(name).show(value)]).collect();
+    let rows: Vec<_> =
+        report.measures.iter().map(|(name, &value)| vec![plain(name), unit_of(name).show(value)]).collect();
     table(&rows, 1)
+}
+
+fn clips(clips: &[ClipFigures]) -> String {
+    if clips.is_empty() {
+        return String::new();
+    }
+    let keys = clips.iter().find_map(|clip| clip.figures.as_ref().ok()).into_iter().flatten().map(|figure| figure.key);
+    let mut rows = vec![["clip", "length"].into_iter().chain(keys).map(String::from).collect::<Vec<_>>()];
+    let mut unplayed = Vec::new();
+    for clip in clips {
+        let mut row = vec![shortened(&plain(&clip.name), WIDEST_CLIP), Unit::Seconds.show(clip.length_s)];
+        match &clip.figures {
+            // To the millimetre, or the table is twice as wide.
+            Ok(figures) => row.extend(figures.iter().map(|figure| number(figure.value, 3))),
+            Err(cause) => unplayed.push(plain(cause)),
+        }
+        rows.push(row);
+    }
+    [table(&rows, 1), bullets(&unplayed)].concat()
 }
 
 fn findings(report: &ModelReport) -> String {
@@ -71,10 +94,13 @@ fn nodes(model: &Model) -> String {
     for part in &model.parts {
         *triangles.entry(part.node).or_default() += part.mesh.triangles.len();
     }
-    let is_listed = |index: usize| model.nodes[index].in_scene && (!model.nodes[index].is_joint || triangles.contains_key(&index));
+    let is_listed =
+        |index: usize| model.nodes[index].in_scene && (!model.nodes[index].is_joint || triangles.contains_key(&index));
     let members = (0..model.nodes.len()).filter(|&index| is_listed(index));
     let mut rows = Vec::new();
-    for (index, mut label) in tree(model, members, |index| model.nodes[index].parent.filter(|&parent| is_listed(parent))) {
+    for (index, mut label) in
+        tree(model, members, |index| model.nodes[index].parent.filter(|&parent| is_listed(parent)))
+    {
         let node = &model.nodes[index];
         if let Some(joint) = node.parent.filter(|&parent| model.nodes[parent].is_joint) {
             label += &format!(", on {}", name(model, joint));
@@ -90,7 +116,8 @@ fn nodes(model: &Model) -> String {
 
 fn joints(model: &Model) -> String {
     let members = (0..model.nodes.len()).filter(|&index| model.nodes[index].is_joint);
-    let rows: Vec<_> = tree(model, members, |index| model.joint_parent(index)).into_iter().map(|(_, label)| vec![label]).collect();
+    let rows: Vec<_> =
+        tree(model, members, |index| model.joint_parent(index)).into_iter().map(|(_, label)| vec![label]).collect();
     table(&rows, ALL_LEFT)
 }
 

@@ -2,6 +2,7 @@
 
 pub mod budgets;
 mod diagnostic;
+pub mod diff;
 mod format;
 mod github;
 mod gitlab;

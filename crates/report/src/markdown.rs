@@ -25,7 +25,11 @@ pub(crate) fn render(report: &Report, attachments: &Attachments) -> String {
     let sections = [
         open("Passing only because the gate is looser", passes.collect(), 4000),
         open("Failures", findings(report, Level::Error), 22_000),
-        open("This change alters the gate itself", gate_changes.map(|change| format!("- {}", code(&change.message))).collect(), 12_000),
+        open(
+            "This change alters the gate itself",
+            gate_changes.map(|change| format!("- {}", code(&change.message))).collect(),
+            12_000,
+        ),
         open("Before and after", changed_models(report, attachments), 14_000),
         folded("Warnings", findings(report, Level::Warning), 6000),
         folded("Waived", findings(report, Level::Waived), 4000),
@@ -101,7 +105,7 @@ fn changed_models(report: &Report, attachments: &Attachments) -> Vec<String> {
 }
 
 /// Inside a code span nothing is a link, a mention or HTML.
-fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let mut text = plain(text);
     if let Some((end, _)) = text.char_indices().nth(LONGEST_TEXT) {
         text.replace_range(end.., "…");

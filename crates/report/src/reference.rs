@@ -3,8 +3,10 @@
 use std::fmt::Write;
 
 use serde_json::Value;
-use stages::measures::{FAMILIES, Measure};
-use stages::{Rule, Severity, ingest, registry};
+use stages::measures::FAMILIES;
+use stages::{Rule, Safety, Severity, Source, registry};
+
+use crate::text::plain;
 
 const NOTICE: &str = "<!-- Generated from the source. To refresh: INSTA_UPDATE=always cargo test --test docs -->";
 
@@ -18,23 +20,25 @@ pub fn explain(rule: &Rule) -> String {
     } else {
         format!("In a class: {}", rule.configure)
     };
-    let name = rule.name.replace("<N>", "0").replace("<KEY>", "weight");
-    let soften = match rule.name == ingest::LFS_POINTER.name {
-        true => String::new(),
-        false => format!("\n  To change its severity: severity.\"{name}\" = \"error\", \"warning\" or \"off\""),
-    };
-    format!(
-        "{} ({} by default)\n\nWhat it checks\n  {}\n\nWhy it matters\n  {}\n\nHow to configure it\n  {turn_on}{soften}\n\nHow to fix it\n  {}\n",
-        rule.name,
-        severity(rule),
-        rule.checks,
-        rule.why,
-        rule.fix
-    )
+    let name = plain(&rule.name).replace("<NAME>", "NAME").replace("<N>", "0").replace("<KEY>", "weight");
+    let mut text = format!("{} ({} by default)\n", plain(&rule.name), severity(rule));
+    _ = write!(text, "\nWhat it checks\n  {}\n\nWhy it matters\n  {}\n", plain(&rule.checks), rule.why);
+    _ = write!(text, "\nHow to configure it\n  {turn_on}\n");
+    if rule.is_excusable {
+        _ = writeln!(text, "  To change its severity: severity.\"{name}\" = \"error\", \"warning\" or \"off\"");
+    }
+    _ = write!(text, "\nHow to fix it\n  {}\n", fix(rule));
+    text
 }
 
-fn family(rule: &Rule) -> &str {
-    rule.name.split('/').next().unwrap_or_default()
+/// By hand, and then by `pipeline fix` if that can.
+fn fix(rule: &Rule) -> String {
+    let by_program = match rule.repair.map(|repair| repair.safety()) {
+        Some(Safety::Safe) => " `pipeline fix` repairs it.",
+        Some(Safety::Unsafe) => " `pipeline fix --unsafe` repairs it.",
+        None => "",
+    };
+    format!("{}{by_program}", plain(&rule.fix))
 }
 
 fn cell(text: &str) -> String {
@@ -50,12 +54,13 @@ fn rules() -> String {
     let mut page = format!(
         "# Rules\n\n{NOTICE}\n\n`pipeline explain RULE` prints the same text. `budget/` rules are under [measures](measures.md), and `spec/` rules under [spec codes](spec-codes.md). Menu names are Blender's.\n"
     );
-    for rule in registry::all().filter(|rule| !["budget", "spec"].contains(&family(rule))) {
-        _ = write!(page, "\n## {}\n\n{} {}\n\n- Default: {}\n", rule.name, rule.checks, rule.why, severity(rule));
+    for rule in registry::all().filter(|rule| !matches!(rule.source, Source::Measure | Source::Spec)) {
+        let name = rule.name.replace("<NAME>", "NAME");
+        _ = write!(page, "\n## {name}\n\n{} {}\n\n- Default: {}\n", rule.checks, rule.why, severity(rule));
         if !rule.configure.is_empty() {
             _ = writeln!(page, "- In a class: `{}`", rule.configure);
         }
-        _ = writeln!(page, "- Fix: {}", rule.fix);
+        _ = writeln!(page, "- Fix: {}", fix(rule));
     }
     page
 }
@@ -66,25 +71,31 @@ fn measures() -> String {
     );
     for (name, measures) in FAMILIES {
         _ = write!(page, "\n## {name}\n\n| Measure | Meaning | Example limit | Fix |\n|---|---|---|---|\n");
-        let row = |measure: &&Measure| {
-            let rule = registry::find(&format!("budget/{}", measure.name))?;
-            let (mark, example) =
-                (if measure.is_always_reported() { " *" } else { "" }, rule.configure.split_once(" = ")?.1);
-            Some(format!("| `{}`{mark} | {} | `{example}` | {} |\n", measure.name, cell(rule.checks), cell(rule.fix)))
-        };
-        page.extend(measures.iter().filter_map(row));
+        for measure in *measures {
+            let Some(rule) = registry::find(&format!("budget/{}", measure.name)) else { continue };
+            let mark = if measure.is_always_reported() { " *" } else { "" };
+            let (_, example) = rule.configure.split_once(" = ").unwrap_or_default();
+            _ = writeln!(
+                page,
+                "| `{}`{mark} | {} | `{example}` | {} |",
+                measure.name,
+                cell(&rule.checks),
+                cell(&fix(rule))
+            );
+        }
     }
     page
 }
 
 fn spec_codes() -> String {
-    let head = format!(
+    let mut page = format!(
         "# Spec codes\n\n{NOTICE}\n\nEach is the rule `spec/<CODE>`. The codes are those of the Khronos glTF Validator.\n\n| Code | Default | Breach |\n|---|---|---|\n"
     );
-    let rows = registry::all().filter_map(|rule| {
-        Some(format!("| `{}` | {} | {} |\n", rule.name.strip_prefix("spec/")?, severity(rule), cell(rule.checks)))
-    });
-    head + &rows.collect::<String>()
+    for rule in registry::all().filter(|rule| rule.source == Source::Spec) {
+        let code = rule.name.trim_start_matches("spec/");
+        _ = writeln!(page, "| `{code}` | {} | {} |", severity(rule), cell(&rule.checks));
+    }
+    page
 }
 
 fn keys(schema: &Value) -> String {
@@ -95,6 +106,8 @@ fn keys(schema: &Value) -> String {
     for (title, table) in [
         ("At the top", schema),
         ("`[class.NAME]`", &definitions["Class"]),
+        ("`[class.NAME.clips.GROUP]`", &definitions["ClipGroup"]),
+        ("`[class.NAME.custom.RULE]`", &definitions["CustomRule"]),
         ("`[[waive]]`", &definitions["Written"]),
         ("`[[build]]`", &definitions["Head"]),
         ("`[[room]]`", &definitions["Room"]),

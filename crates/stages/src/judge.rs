@@ -9,7 +9,9 @@ use crate::measures;
 use crate::rules::check::{Check, Needs};
 use crate::rules::policy::Policed;
 use crate::rules::together::Likeness;
-use crate::rules::{Outcome, Rules, budget, clearance, cut_edge, floating, ingest, origin, stain, standard};
+use crate::rules::{
+    Outcome, Rules, budget, clearance, clips, custom, cut_edge, floating, ingest, origin, rig, stain, standard,
+};
 use crate::subject::{Dependency, Derived, Prepared, Subject};
 
 /// A rule's findings past this many are folded into the last, which bounds what is kept of a model.
@@ -88,6 +90,9 @@ pub fn judge(case: &Case) -> Outcome {
     run.stage(Stage::CutEdge, Policed::refusing(&rules.cut_edge), cut_edge::CHECKS);
     run.stage(Stage::Clearance, rules.clearance.as_ref(), clearance::CHECKS);
     run.stage(Stage::Standard, rules.standard.as_ref(), standard::CHECKS);
+    run.stage(Stage::Rig, rules.rig.as_ref(), rig::CHECKS);
+    run.stage(Stage::Clips, rules.clips.as_ref(), clips::CHECKS);
+    run.stage(Stage::Custom, rules.custom.as_ref(), custom::CHECKS);
 
     let mut outcome = run.outcome;
     take_measures(&subject, case, &mut outcome);
@@ -98,6 +103,9 @@ pub fn judge(case: &Case) -> Outcome {
     if let Some(together) = &rules.together {
         outcome.likeness = Likeness::of(subject.model, together);
     }
+    if rules.clips.is_some() {
+        outcome.clip_names = clips::names(subject.model);
+    }
     outcome.findings = fold(outcome.findings);
     if !subject.model.format.has_json() {
         for finding in &mut outcome.findings {
@@ -105,6 +113,11 @@ pub fn judge(case: &Case) -> Outcome {
         }
     }
     outcome
+}
+
+/// Every figure of every clip, whether or not the class limits it.
+pub fn clip_figures(case: &Case) -> Vec<clips::ClipFigures> {
+    clips::figures(&case.subject())
 }
 
 fn is_loose_texture(subject: &Subject) -> bool {

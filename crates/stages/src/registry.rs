@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use crate::core::units::Unit;
-use crate::core::{Rule, Stage};
+use crate::core::{Rule, Source, Stage};
 use crate::measures;
 use crate::rules::check::rules_of;
 use crate::rules::{
-    budget, clearance, cut_edge, determinism, floating, ingest, origin, project, room, stain, standard, together,
+    budget, clearance, clips, custom, cut_edge, determinism, floating, ingest, origin, project, rig, room, stain,
+    standard, together,
 };
 
 static RULES: LazyLock<BTreeMap<String, Rule>> = LazyLock::new(|| {
@@ -21,6 +22,9 @@ static RULES: LazyLock<BTreeMap<String, Rule>> = LazyLock::new(|| {
         determinism::RULES.to_vec(),
         rules_of(clearance::CHECKS),
         rules_of(standard::CHECKS),
+        rules_of(rig::CHECKS),
+        clips::rules(),
+        rules_of(custom::CHECKS),
         together::RULES.to_vec(),
         room::RULES.to_vec(),
         project::RULES.to_vec(),
@@ -36,17 +40,22 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
     RULES.values()
 }
 
+/// Any `custom/NAME` gives the one rule that stands for them all: only a config knows which exist.
 pub fn find(name: &str) -> Option<&'static Rule> {
     if let Some(rule) = RULES.get(name) {
         return Some(rule);
+    }
+    if custom::own_name(name).is_some() {
+        return Some(&custom::ANY);
     }
     let asked = measures::find(name.strip_prefix("budget/")?)?;
     RULES.get(&format!("budget/{}", asked.measure.name))
 }
 
-/// As [`find`], which also takes a measure's name or a spec code alone.
+/// A built-in rule. It also takes a measure's name or a spec code alone.
 pub fn find_short(name: &str) -> Option<&'static Rule> {
-    find(name).or_else(|| find(&format!("budget/{name}"))).or_else(|| find(&format!("spec/{name}")))
+    let built_in = find(name).filter(|rule| rule.source != Source::Custom);
+    built_in.or_else(|| find(&format!("budget/{name}"))).or_else(|| find(&format!("spec/{name}")))
 }
 
 /// The stage that a rule's findings count towards. A rule over the whole project has none.

@@ -17,7 +17,7 @@ struct Sources<'a> {
     now: PreviewLoader<'a>,
     /// At the base of `--since`.
     base: Option<PreviewLoader<'a>>,
-    cache: Option<PictureCache<'a>>,
+    cache: Option<PictureCache>,
 }
 
 /// What to make for one model.
@@ -47,14 +47,15 @@ pub(crate) fn attachments(
     let attach = |job: &Job| (job.model.path.clone(), sources.attachment(job));
     let attachments = internal::on_threads(threads, || Ok(jobs.par_iter().map(attach).collect()))?;
     if let Some(cache) = sources.cache {
-        cache.save();
+        cache.trim();
     }
     Ok(attachments)
 }
 
 fn jobs<'a>(report: &'a Report, formats: &[Format]) -> Vec<Job<'a>> {
     let shows_changes = formats.iter().any(|format| format.shows_changes());
-    let drawn = if formats.iter().any(|format| format.shows_pictures()) { drawn_paths(report) } else { BTreeSet::new() };
+    let drawn =
+        if formats.iter().any(|format| format.shows_pictures()) { drawn_paths(report) } else { BTreeSet::new() };
     let mut jobs = Vec::new();
     for model in &report.models {
         let before = report.since.as_ref().and_then(|since| since.before.get(&model.path));
@@ -93,8 +94,8 @@ impl Sources<'_> {
         // The comparison shows a sound model well enough.
         if job.draws && (attachment.comparison.is_none() || job.model.status != Status::Pass) {
             let draw = || thumbnail(path, &self.now.load(path));
-            attachment.picture = match (&self.cache, self.now.picture_key(job.model)) {
-                (Some(cache), Some(key)) => cache.get_or_draw(key, draw),
+            attachment.picture = match self.cache.as_ref().map(|cache| (cache, self.now.picture_key(job.model))) {
+                Some((cache, Some(key))) => cache.get_or_draw(&key, draw),
                 _ => draw(),
             };
         }

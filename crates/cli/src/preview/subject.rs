@@ -84,7 +84,8 @@ fn keep_shortest_span(marks: &mut Vec<&Mark>) {
 /// Where a player meets the model, if its class or build step says.
 pub(super) fn setting(preview: &Preview, game: &Game) -> Option<Setting> {
     if let Some(walks) = &preview.walks {
-        let walks = walks.iter().map(|walk| Walk { caption: walk.caption.clone(), from: walk.from.into(), to: walk.to.into() });
+        let walks =
+            walks.iter().map(|walk| Walk { caption: walk.caption.clone(), from: walk.from.into(), to: walk.to.into() });
         return Some(Setting::Room { walks: walks.collect() });
     }
     let passage = preview.outcome.passage.as_ref()?;

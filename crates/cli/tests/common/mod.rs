@@ -36,7 +36,7 @@ pub(crate) fn run_in(folder: &Path, arguments: &[&str]) -> Run {
         .output()
         .unwrap();
     let [out, err] = [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert!(!(out.clone() + &err).contains("worth reporting"), "it panicked: {out}{err}");
+    assert!(!format!("{out}{err}").contains("worth reporting"), "it panicked: {out}{err}");
     Run { code: done.status.code().unwrap(), out, err }
 }
 

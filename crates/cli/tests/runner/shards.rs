@@ -20,7 +20,7 @@ pub(crate) fn merged(scratch: &Scratch, count: usize, arguments: &[&str], format
 fn merged_shards_are_the_report_of_one_run_in_every_format() {
     let scratch = repository();
     scratch.edit("pipeline.toml", "floating.gap_m", "together.total.triangles = 40\nfloating.gap_m");
-    scratch.append("pipeline.toml", &(waiver(BARREL, "budget/triangles") + &waiver(SIGN, "floating/piece")));
+    scratch.append("pipeline.toml", &[waiver(BARREL, "budget/triangles"), waiver(SIGN, "floating/piece")].concat());
     scratch.write(BARREL, stack(4)).write(CRATE, hovering(&["cup"], 0.1));
     assert_eq!(each(&scratch.report(&[])["findings"], "rule"), ["together/total", "project/unused-waiver"]);
     for (name, _) in report::Format::ALL {

@@ -12,10 +12,14 @@ use crate::document::references::List;
 use crate::json::JsonMut;
 use crate::{Document, Result};
 
+pub(super) fn has_own(model: &model::Model) -> bool {
+    model.drawn().any(|part| model.nodes[part.node].level > Some(0))
+}
+
 /// A source with LODs of its own keeps them, and gets none.
 pub(super) fn add(document: &mut Document, shares: &[f64], fallback_name: &str, enough_m: f64) -> Result<()> {
     let model = document.source;
-    if shares.is_empty() || model.drawn().any(|part| model.nodes[part.node].level > Some(0)) {
+    if shares.is_empty() || has_own(model) {
         return Ok(());
     }
     let near = near_meshes(document);

@@ -29,6 +29,8 @@ pub const REVISION: u32 = 1;
 pub struct Optimized {
     pub glb: Vec<u8>,
     pub figures: Figures,
+    /// What the step asked for and did not get.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,8 +82,8 @@ pub fn optimize(
     let mut best = job.run(Freedom::KeepBorders)?;
     for freedom in [Freedom::KeepSeams, Freedom::MoveSeams] {
         // A generous `max_error_m` is no reason to stop at a poor result.
-let is_poor = best.figures.error_m > diagonal(&model) / 100.0;
-if is_over && (is_poor || job.shortfall(&best.figures).is_some()) {
+        let is_poor = best.figures.error_m > diagonal(&model) / 100.0;
+        if is_over && (is_poor || job.shortfall(&best.figures).is_some()) {
             let next = job.run(freedom)?;
             let rank = |figures: &Figures| (figures.triangles[1].max(targets.triangles.unwrap_or(0)), figures.error_m);
             if rank(&next.figures) < rank(&best.figures) {
@@ -130,7 +132,18 @@ impl Job<'_> {
             }
         };
         let figures = Figures { triangles, bytes: [self.source_bytes, file.bytes.len()], error_m };
-        Ok(Optimized { glb: file.bytes.to_vec(), figures })
+        Ok(Optimized { glb: file.bytes.to_vec(), figures, warnings: self.warnings() })
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if !self.options.lods.is_empty() && lods::has_own(self.model) {
+            warnings.push("its source has LODs, so those are kept and `lods` makes none".into());
+        }
+        if self.options.collider.is_some() && self.model.solids().next().is_some() {
+            warnings.push("its source has colliders, so those are kept and `collider` makes none".into());
+        }
+        warnings
     }
 
     /// No pass before the last removes a node, so until then the source's roles and transforms hold by index.
@@ -141,8 +154,8 @@ impl Job<'_> {
         merge::merge_primitives(&mut document)?;
         weld::weld_all(&mut document)?;
         if let Some(triangles) = self.targets.triangles {
-let enough_m = self.allowed_m.min(diagonal(self.model) / 100.0) / 2.0;
-simplify::fit_budget(&mut document, Goal { triangles, enough_m, freedom })?;
+            let enough_m = self.allowed_m.min(diagonal(self.model) / 100.0) / 2.0;
+            simplify::fit_budget(&mut document, Goal { triangles, enough_m, freedom })?;
         }
         if let Some(kind) = self.options.collider {
             collider::add(&mut document, kind, self.name, self.targets.solids)?;
@@ -168,7 +181,7 @@ simplify::fit_budget(&mut document, Goal { triangles, enough_m, freedom })?;
         let (error, allowed) = (length(figures.error_m), length(self.allowed_m));
         match self.targets.triangles {
             Some(budget) if triangles > budget => Some(format!(
-                "it cannot go below {triangles} triangles , and its class allows {budget}. \
+                "it cannot go below {triangles} triangles, and its class allows {budget}. \
                  There it is {error} from its source, and max_error_m allows {allowed}"
             )),
             _ if figures.error_m > self.allowed_m => Some(format!(

@@ -36,10 +36,12 @@ pub(super) fn quantize(document: &mut Document, compress: Compress, allowed_m: f
         let ids = document.editable_primitives(mesh);
         let mut all: Vec<Geometry> = ids.iter().map(|&id| document.geometry(id)).collect::<Result<_>>()?;
         let step = step_m / placed.scale;
-        if compress == Compress::Quantize && placed.can_move && ids.len() == document.primitives_of(mesh).len() {
-            if let Some(matrix) = to_whole_numbers(&mut all, step) {
-                move_to_children(document, &placed.nodes, matrix)?;
-            }
+        if compress == Compress::Quantize
+            && placed.can_move
+            && ids.len() == document.primitives_of(mesh).len()
+            && let Some(matrix) = to_whole_numbers(&mut all, step)
+        {
+            move_to_children(document, &placed.nodes, matrix)?;
         }
         for (id, mut geometry) in ids.into_iter().zip(all).filter(|(_, geometry)| !geometry.triangles.is_empty()) {
             round_attributes(&mut geometry, compress, step, uv_step)?;

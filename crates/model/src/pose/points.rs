@@ -102,6 +102,21 @@ impl Points {
         self.influences(point).first().map_or(self.node(point), |heaviest| heaviest.node)
     }
 
+    /// For each point, the first that is in the same place in every pose.
+    pub fn twins(&self) -> Vec<u32> {
+        let mut is_morphed = vec![false; self.stored.len()];
+        for morph in &self.morphs {
+            is_morphed[morph.first_point..][..morph.primitives[morph.primitive].used.len()].fill(true);
+        }
+        let mut firsts = foldhash::HashMap::default();
+        let mut twins: Vec<u32> = (0..self.stored.len() as u32).collect();
+        for point in (0..self.stored.len()).filter(|&point| !is_morphed[point]) {
+            let key = (self.group_of[point], self.stored[point].to_array().map(f64::to_bits));
+            twins[point] = *firsts.entry(key).or_insert(point as u32);
+        }
+        twins
+    }
+
     /// Replaces the content of `positions` with the points in a pose, numbered as at rest.
     pub fn pose(&self, pose: &Pose, positions: &mut Vec<DVec3>) {
         positions.clone_from(&self.stored);

@@ -48,7 +48,7 @@ pub fn baseline(project: &Project, prune: bool, options: &CheckOptions) -> Resul
 }
 
 /// Every failure that no waiver excuses, with none folded into another. Fails if a model's failures cannot be known.
-pub(super) fn check_without_baseline(project: &Project, options: &CheckOptions) -> Result<Checked, Error> {
+pub(crate) fn check_without_baseline(project: &Project, options: &CheckOptions) -> Result<Checked, Error> {
     let options = CheckOptions { keep_repeats: true, ..options.clone() };
     let checked = on_threads(options.jobs, || engine::run(project, &options, Some(Baseline::default())))?;
     for model in &checked.report.models {
@@ -61,7 +61,7 @@ pub(super) fn check_without_baseline(project: &Project, options: &CheckOptions) 
 }
 
 /// Each model's path with its findings, and last the project's findings under the empty path.
-pub(super) fn findings_by_owner(checked: &Checked) -> impl Iterator<Item = (&str, &[Finding])> {
+pub(crate) fn findings_by_owner(checked: &Checked) -> impl Iterator<Item = (&str, &[Finding])> {
     let of_models = checked.report.models.iter().map(|model| (model.path.as_str(), &model.findings[..]));
     of_models.chain([("", &checked.report.findings[..])])
 }

@@ -17,11 +17,11 @@ pub fn build(
     on_event: &(dyn Fn(&str, BuildEvent) + Sync),
 ) -> Result<(), Error> {
     let named = options.paths.iter().map(|path| project.locate(path)).collect::<Result<Vec<_>, _>>()?;
-    if project.config.jobs.is_empty() {
+    if project.config.jobs.is_empty() && project.config.output_patterns.is_empty() {
         return Err(Error::new("the config has no [[build]] step"));
     }
     let _project_lock = lock_project(&project.root)?;
-    on_threads(options.jobs, || build::build(project, &named, options.force, on_event))
+    on_threads(options.jobs, || build::build(project, &named, options, on_event))
 }
 
 /// The other process of `--rebuild`: writes one recipe's files into a folder.

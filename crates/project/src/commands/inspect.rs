@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use model::Model;
-use stages::measures;
+use stages::clips::ClipFigures;
+use stages::{Case, Rules, measures};
 
 use super::check::check;
 use crate::config::{Class, Config, Format, NEVER_INHERITED};
@@ -18,6 +19,7 @@ pub struct Inspection {
     /// Why it has its class, a sentence to a line.
     pub why: Vec<String>,
     pub settings: Vec<Setting>,
+    pub clips: Vec<ClipFigures>,
     loaded: Loaded,
 }
 
@@ -53,23 +55,23 @@ pub fn inspect(project: &Project, file: &Path) -> Result<Inspection, Error> {
 
     let class = config.class_of(&path);
     let disk = project.disk();
+    let loaded = Loader::new(config, &disk).load(&path);
+    let no_rules = Rules::default();
+    let rules = class.map_or(&no_rules, |class| &class.rules);
+    let figures = |prepared| stages::clip_figures(&Case::new(&path, prepared, rules, &config.game));
     Ok(Inspection {
         report,
         why: explain_class(config, class, &path),
         settings: class.map(settings_of).unwrap_or_default(),
-        loaded: Loader::new(config, &disk).load(&path),
+        clips: loaded.prepared.as_ref().map(figures).unwrap_or_default(),
+        loaded,
     })
 }
 
 /// The measures that need no stage's options.
 fn general_measures() -> Vec<String> {
-    let mut names: Vec<&str> = measures::common_names().to_vec();
-    for (family, members) in measures::FAMILIES {
-        if ["Floating", "Clearance"].contains(family) {
-            names.retain(|name| members.iter().all(|measure| measure.name != *name));
-        }
-    }
-    names.into_iter().map(String::from).collect()
+    let is_general = |name: &&&str| measures::find(name).is_some_and(|asked| !asked.measure.needs_a_stage());
+    measures::common_names().iter().filter(is_general).map(|name| name.to_string()).collect()
 }
 
 fn explain_class(config: &Config, class: Option<&Class>, path: &str) -> Vec<String> {

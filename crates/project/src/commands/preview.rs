@@ -12,13 +12,15 @@ use stages::{Outcome, Severity};
 use crate::config::RoomSpec;
 use crate::engine::examine::Examiner;
 use crate::engine::inventory::{Entry, Inventory};
-use crate::engine::load::Loaded;
+use crate::engine::load::{Loaded, Loader};
 use crate::engine::select;
 use crate::engine::verdict::{FindingPolicy, judge_raw_findings};
 use crate::error::Error;
 use crate::fs::{Commit, FileSource};
 use crate::paths::normalize_path;
 use crate::project::Project;
+use crate::report::ModelReport;
+use crate::store::PictureCache;
 
 /// A view from inside a room.
 pub struct Walk {
@@ -94,6 +96,38 @@ impl<'a> PreviewLoader<'a> {
         &self.project.config.game
     }
 
+    /// With no rules run on it. `None` if it cannot be read.
+    pub fn model(&self, path: &str) -> Option<Model> {
+        Some(Loader::new(&self.project.config, self.files.as_ref()).load(path).prepared?.model)
+    }
+
+    pub fn open_cache(&self) -> Option<PictureCache> {
+        // With no config there is no project to keep a cache in.
+        self.project.config_name.as_ref()?;
+        PictureCache::open(&self.project.root, self.project.repository.as_ref())
+    }
+
+    /// All that a picture of a model with its faults depends on. `None` if some of it cannot be read.
+    pub fn picture_key(&self, model: &ModelReport) -> Option<String> {
+        let config = &self.project.config;
+        let entry = Entry::new(config, &model.path);
+        let examiner = Examiner::new(config, self.files.as_ref());
+        let mut key = serde_json::to_string(model).ok()?;
+        key += &config.signature(config.class(&entry.classification));
+        for companion in examiner.load_companions(&entry).all() {
+            key += companion.whole_hash().ok()?;
+        }
+        if let Some(host) = self.recipe_host(&model.path) {
+            key += examiner.loader.load_shared(&host).whole_hash().ok()?;
+        }
+        model.blake3.is_some().then_some(key)
+    }
+
+    /// A recipe may name what its output lies on, where the class names no host.
+    fn recipe_host(&self, path: &str) -> Option<String> {
+        self.project.config.job(path)?.recipe()?.host().map(normalize_path)
+    }
+
     pub fn load(&self, path: &str) -> Preview {
         let config = &self.project.config;
         let entry = Entry::new(config, path);
@@ -112,9 +146,7 @@ impl<'a> PreviewLoader<'a> {
             }
         }
 
-        // A recipe may name what its output lies on, where the class names no host.
-        let recipe_host = config.job(path).and_then(|job| job.recipe()?.host()).map(normalize_path);
-        let host_path = entry.classification.host.or(recipe_host);
+        let host_path = entry.classification.host.or_else(|| self.recipe_host(path));
         let walks = self.walks_to_source(path).or_else(|| self.walks_from_corners(host_path.as_ref()?));
         let host = host_path.map(|host| examiner.loader.load_shared(&host));
         Preview { own, host, outcome, findings, walks }

@@ -5,9 +5,11 @@
 
 mod classes;
 mod classify;
+mod custom_names;
 mod game;
 mod gather;
 mod layers;
+mod optimize;
 mod parse;
 mod read;
 mod rooms;
@@ -31,13 +33,14 @@ pub(crate) use self::classify::Classification;
 pub use self::game::Size;
 pub use self::gather::Overrides;
 pub(crate) use self::layers::list_layers;
+pub(crate) use self::optimize::{OptimizeJob, OutputPattern};
 pub(crate) use self::rooms::{RoomSpec, Route};
 pub use self::schema::schema;
 pub(crate) use self::settings::Format;
 use self::settings::{ManifestSettings, Settings};
 pub(crate) use self::steps::{Job, Work};
 use self::tree::Node;
-use self::values::{Glob, Level, RuleName, any_matches, for_rule};
+use self::values::{Glob, Level, RuleName, any_matches, entry_for_rule, for_rule};
 pub(crate) use self::waivers::{Waiver, Waivers};
 use crate::error::{Error, Mistake, Source};
 use crate::fs::FileSource;
@@ -72,6 +75,8 @@ pub(crate) struct Config {
     /// Each comes after those that make its inputs.
     pub(crate) jobs: Vec<Job>,
     jobs_by_output: HashMap<String, usize>,
+    /// Of the steps that have an output for each source.
+    pub(crate) output_patterns: Vec<OutputPattern>,
 }
 
 impl Config {
@@ -108,6 +113,7 @@ impl Config {
         let sound_game = if mistakes.len() == mistakes_before_game { Some(&game) } else { None };
 
         let classes = classes::resolve(tables.get("class"), settings.default_class.as_deref(), sound_game, mistakes);
+        let steps = steps::resolve(&tables, sound_game, work_tree, mistakes);
         let has_rules = has_file || !classes.is_empty();
         let mut config = Self {
             has_rules,
@@ -122,7 +128,8 @@ impl Config {
             severity: settings.severity,
             help: settings.help,
             waivers: waivers::resolve(tables.get("waive"), mistakes),
-            jobs: steps::resolve(&tables, sound_game, mistakes),
+            jobs: steps.jobs,
+            output_patterns: steps.output_patterns,
             rooms: rooms::resolve(tables.get("room"), sound_game, mistakes),
             manifest: settings.manifest,
             sources: Vec::new(),
@@ -134,6 +141,7 @@ impl Config {
         };
         scenes::fill_room_jobs(&mut config, work_tree, mistakes);
         config.order_jobs(mistakes);
+        custom_names::check(&config, mistakes);
         config
     }
 
@@ -201,13 +209,15 @@ impl Config {
 
     /// A rule's severity in a class.
     pub(crate) fn level(&self, class: Option<&Class>, rule: &str) -> Level {
-        let of_class = class.and_then(|class| for_rule(&class.severity, rule));
-        if let Some(level) = of_class.or_else(|| for_rule(&self.severity, rule))
-            && registry::is_excusable(rule)
-        {
-            return *level;
+        let known = registry::find(rule);
+        let default = known.map_or(Level::Error, |rule| rule.severity.into());
+        let of_class = class.and_then(|class| entry_for_rule(&class.severity, rule));
+        let Some((name, &level)) = of_class.or_else(|| entry_for_rule(&self.severity, rule)) else { return default };
+        match known {
+            Some(known) if !known.is_excusable => default,
+            Some(known) if known.is_raised_only_by_name && name.0 != rule => level.min(default),
+            _ => level,
         }
-        registry::find(rule).map_or(Level::Error, |rule| rule.severity.into())
     }
 
     /// The team's own text for a rule.
@@ -218,7 +228,11 @@ impl Config {
 
     /// The rules that the team wrote, each name once.
     pub(crate) fn custom_rules(&self) -> Vec<Rule> {
-        Vec::new()
+        let all = self.classes.iter().filter_map(|class| class.rules.custom.as_ref()).flat_map(|custom| custom.rules());
+        let mut rules: Vec<Rule> = all.collect();
+        rules.sort_by(|a, b| a.name.cmp(&b.name));
+        rules.dedup_by(|a, b| a.name == b.name);
+        rules
     }
 
     /// A class's budget, with the game's values filled in.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use game::Manifest;
-use recipes::{Recipe, Standing};
+use recipes::{Instance, Recipe};
 
 use super::{Config, RoomSpec, list_layers, steps::Work};
 use crate::error::Mistake;
@@ -27,7 +27,7 @@ pub(super) fn fill_room_jobs(config: &mut Config, files: &dyn FileSource, mistak
         for item in &contents {
             job.signature += &format!(" {} {} {:?}", item.name, item.file, item.position);
         }
-        let recipe = recipes::Room::new(&room.name, contents);
+        let recipe = recipes::RoomScene::new(&room.name, contents);
         job.inputs.extend(recipe.inputs());
         job.work = Work::Recipe(Arc::new(recipe));
     }
@@ -41,14 +41,14 @@ fn list_all_layers(config: &Config, files: &dyn FileSource) -> Manifest {
     list_layers(config, paths.iter().map(String::as_str).filter(|path| config.checks(path)))
 }
 
-fn contents_of(room: &RoomSpec, manifest: &Manifest) -> Vec<Standing> {
+fn contents_of(room: &RoomSpec, manifest: &Manifest) -> Vec<Instance> {
     let mut contents = Vec::new();
     for placing in room.level(manifest).placings() {
         let (column, row) = placing.square;
         let layer = placing.layer.map(|layer| layer.file.as_str());
         for file in [placing.host].into_iter().chain(layer) {
             let stem = file_name(file).split('.').next().unwrap_or_default();
-            contents.push(Standing {
+            contents.push(Instance {
                 name: format!("{stem} at {column},{row} turn {}", placing.quarter_turns),
                 file: file.into(),
                 position: placing.position,

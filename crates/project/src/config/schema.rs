@@ -7,7 +7,7 @@ use stages::units::Amount;
 use stages::{Rules, registry};
 
 use super::settings::Settings;
-use super::{classes, game, rooms, steps, waivers};
+use super::{classes, game, optimize, rooms, steps, waivers};
 
 /// For `pipeline.toml` and for rules files alike.
 pub fn schema() -> Value {
@@ -49,7 +49,9 @@ fn step_schema(generator: &mut SchemaGenerator) -> Value {
     // A preset may supply any key.
     step["required"] = json!([]);
     let mut parameters = json!({ "properties": {} });
-    for (_, recipe) in recipes::schemas(generator) {
+    let mut schemas = recipes::schemas(generator);
+    schemas.push((optimize::NAME, optimize::Parameters::json_schema(generator)));
+    for (_, recipe) in schemas {
         for (key, schema) in recipe.to_value()["properties"].as_object().into_iter().flatten() {
             let earlier = parameters["properties"][key].take();
             let is_only_meaning = earlier.is_null() || earlier == *schema;
@@ -58,7 +60,7 @@ fn step_schema(generator: &mut SchemaGenerator) -> Value {
         }
     }
     add_properties(&mut step, &parameters);
-    step["properties"]["recipe"]["enum"] = json!(recipes::NAMES);
+    step["properties"]["recipe"]["enum"] = json!([recipes::NAMES, &[optimize::NAME]].concat());
     step
 }
 

@@ -3,19 +3,23 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use recipes::Recipe;
+use recipes::{Diagnostic, Recipe};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use stages::Game;
 
+use super::optimize::{self, OptimizeJob, OutputPattern};
 use super::read::{read, read_with};
 use super::tree::Node;
 use super::values::{InnerPath, RelativePath};
 use crate::error::{Mistake, Origin};
+use crate::fs::FileSource;
 use crate::paths::{self, file_name, is_under, normalize_path};
 
 /// The keys of [`Head`].
 const HEAD_KEYS: &[&str] = &["command", "recipe", "preset", "inputs", "output", "values"];
+
+const COMMAND_OR_RECIPE: &str = "a build step needs either a `command` or a `recipe`";
 
 /// The keys of a step that are not a recipe's parameters.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -41,6 +45,7 @@ pub(super) struct Head {
 pub(crate) enum Work {
     Command(Vec<String>),
     Recipe(Arc<dyn Recipe>),
+    Optimize(Arc<OptimizeJob>),
 }
 
 /// The making of one output.
@@ -81,7 +86,7 @@ impl Job {
     pub(crate) fn recipe(&self) -> Option<&dyn Recipe> {
         match &self.work {
             Work::Recipe(recipe) => Some(recipe.as_ref()),
-            Work::Command(_) => None,
+            Work::Command(_) | Work::Optimize(_) => None,
         }
     }
 
@@ -91,25 +96,92 @@ impl Job {
     }
 }
 
-pub(super) fn resolve(tables: &Node, game: Option<&Game>, mistakes: &mut Vec<Mistake>) -> Vec<Job> {
-    let mut jobs: Vec<Job> = Vec::new();
-    let Some(list) = tables.get("build") else { return jobs };
+#[derive(Default)]
+pub(super) struct Steps {
+    pub(super) jobs: Vec<Job>,
+    pub(super) output_patterns: Vec<OutputPattern>,
+}
+
+pub(super) fn resolve(
+    tables: &Node,
+    game: Option<&Game>,
+    files: &dyn FileSource,
+    mistakes: &mut Vec<Mistake>,
+) -> Steps {
+    let mut steps = Steps::default();
+    let Some(list) = tables.get("build") else { return steps };
+    let written = list.tables_in_list("build", mistakes).into_iter();
+    let mut written: Vec<Node> = written.filter_map(|step| with_preset(step, tables.get("preset"), mistakes)).collect();
+    // A glob of sources also takes what the other steps will make.
+    let is_optimize = |step: &Node| step.get("recipe").and_then(Node::text) == Some(optimize::NAME);
+    written.sort_by_key(is_optimize);
+
     // In lower case, since two such names are one file on Windows and macOS.
     let mut first_origins: HashMap<String, Origin> = HashMap::new();
-    for written in list.tables_in_list("build", mistakes) {
-        let Some(step) = with_preset(written, tables.get("preset"), mistakes) else { continue };
-        for job in jobs_of(&step, game, mistakes).unwrap_or_default() {
+    for step in &written {
+        let jobs = if is_optimize(step) {
+            optimize_jobs(step, files, &mut steps, mistakes)
+        } else {
+            jobs_of(step, game, mistakes)
+        };
+        for job in jobs.unwrap_or_default() {
             let key = job.output.to_ascii_lowercase();
             if let Some(first) = first_origins.get(&key) {
                 let mistake = job.origin.mistake(format!("{} is built twice", job.output));
-                mistakes.push(mistake.helping(format!("it is also built at {}", first.place())));
+                mistakes.push(match &job.work {
+                    Work::Optimize(own) if first.place() == job.origin.place() => mistake
+                        .helping(format!("another source differs from {} only in its extension or case", own.source)),
+                    _ => mistake.helping(format!("it is also built at {}", first.place())),
+                });
             } else {
                 first_origins.insert(key, job.origin.clone());
-                jobs.push(job);
+                steps.jobs.push(job);
             }
         }
     }
-    jobs
+    steps
+}
+
+fn optimize_jobs(
+    step: &Node,
+    files: &dyn FileSource,
+    steps: &mut Steps,
+    mistakes: &mut Vec<Mistake>,
+) -> Option<Vec<Job>> {
+    let mut parameters = step.clone();
+    let head: Head = read(&parameters.take(HEAD_KEYS), &[], mistakes)?;
+    let parameters: optimize::Parameters = read(&parameters, HEAD_KEYS, mistakes)?;
+    let origin = step.blame_key("output");
+    if head.command.is_some() {
+        mistakes.push(step.key.mistake(COMMAND_OR_RECIPE));
+        return None;
+    }
+    if let Err(mistake) = parameters.check(step, &head.output.0) {
+        mistakes.push(mistake);
+        return None;
+    }
+    steps.output_patterns.extend(parameters.output_pattern(&head.output.0));
+
+    let mut jobs = Vec::new();
+    for (output, own) in parameters.jobs(&head.output.0, files, steps.jobs.iter().map(|job| job.output.as_str())) {
+        if output.eq_ignore_ascii_case(&own.source) {
+            let mistake = origin.mistake(format!("it would overwrite its own source {output}"));
+            mistakes.push(mistake.helping("give the output a folder of its own"));
+            return None;
+        }
+        let options = serde_json::to_string(&own.options).unwrap_or_default();
+        jobs.push(Job {
+            output,
+            inputs: head.inputs.iter().map(|path| path.0.clone()).chain([own.source.clone()]).collect(),
+            host: None,
+            value: None,
+            signature: format!("{} {options} {}", optimize::NAME, edit::optimize::REVISION),
+            work: Work::Optimize(Arc::new(own)),
+            origin: origin.clone(),
+            wave: 0,
+        });
+    }
+    Some(jobs)
 }
 
 fn with_preset(step: &Node, presets: Option<&Node>, mistakes: &mut Vec<Mistake>) -> Option<Node> {
@@ -194,7 +266,7 @@ fn read_work(
             let mistake = step.blame_key("command").mistake("the command has no {output}");
             mistake.helping("it must write to that path, which is in a scratch folder")
         }
-        _ => step.key.mistake("a build step needs either a `command` or a `recipe`"),
+        _ => step.key.mistake(COMMAND_OR_RECIPE),
     };
     mistakes.push(mistake);
     None
@@ -232,7 +304,7 @@ fn read_recipe(
 ) -> Option<Arc<dyn Recipe>> {
     if !recipes::NAMES.contains(&name) {
         let mistake = step.blame_key("recipe").mistake(format!("there is no recipe `{name}`"));
-        mistakes.push(mistake.suggesting(name, recipes::NAMES.iter().copied()));
+        mistakes.push(mistake.suggesting(name, recipes::NAMES.iter().copied().chain([optimize::NAME])));
         return None;
     }
     let mistakes_before = mistakes.len();
@@ -241,7 +313,7 @@ fn read_recipe(
     if let Some(game) = game
         && mistakes.len() == mistakes_before
     {
-        for (key, message) in recipe.mistakes() {
+        for Diagnostic { key, message } in recipe.errors() {
             mistakes.push(step.blame_key(&key).mistake(message));
         }
         let absent = recipe.game_values().iter().filter(|value| game.named(value).is_err());

@@ -140,8 +140,12 @@ impl<'de> Deserialize<'de> for RuleName {
 
 /// The entry for a rule, or else for its family.
 pub(crate) fn for_rule<'a, T>(table: &'a BTreeMap<RuleName, T>, rule: &str) -> Option<&'a T> {
+    entry_for_rule(table, rule).map(|(_, value)| value)
+}
+
+pub(crate) fn entry_for_rule<'a, T>(table: &'a BTreeMap<RuleName, T>, rule: &str) -> Option<(&'a RuleName, &'a T)> {
     // `*` sorts before every letter, so the last that covers a rule is its own.
-    table.iter().rfind(|(name, _)| name.covers(rule)).map(|(_, value)| value)
+    table.iter().rfind(|(name, _)| name.covers(rule))
 }
 
 /// A rule's severity, as a config may set it.

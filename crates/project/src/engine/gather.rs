@@ -133,7 +133,7 @@ fn other_files_read(file: &File, own: &Loaded, companions: &Companions) -> Optio
     }
     // A host is read a second time, and may have been saved since its key was made.
     let (own_file, side_files) = own.files.split_first()?;
-    if file.hash != own_file.hash {
+    if *own_file != FileHash::of(file) {
         return None;
     }
     let mut files = side_files.to_vec();

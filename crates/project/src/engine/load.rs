@@ -21,7 +21,7 @@ pub(crate) struct Loaded {
     pub(crate) hash: Option<String>,
     /// The model and all that it needs were read.
     pub(crate) is_whole: bool,
-    /// The model's own file, and then its side files.
+    /// The model's own file, then its side files, then those that it looked for in vain.
     pub(crate) files: Vec<FileHash>,
 }
 
@@ -46,6 +46,7 @@ impl Loaded {
             files.push(FileHash::of(file));
             total_bytes += file.bytes.len() as u64;
         }
+        files.extend(reading.not_found.iter().map(|path| FileHash::absent(path)));
         Self {
             is_whole: reading.is_whole(),
             prepared: reading.model.map(|model| Prepared::new(model, total_bytes)),

@@ -148,6 +148,29 @@ impl Repository {
         Ok(files)
     }
 
+    /// Those of the files whose present bytes git has. It hashes them, since dates can be kept or set.
+    pub(crate) fn unchanged_files(&self, paths: &[&str]) -> Result<BTreeSet<String>, Error> {
+        let mut unchanged = BTreeSet::new();
+        if paths.is_empty() {
+            return Ok(unchanged);
+        }
+        let pathspecs = paths.iter().map(|path| self.pathspec(path));
+        let index = output_of(self.command(&["ls-files", "-z", "--stage", "--"]).args(pathspecs))?;
+        // A line is "MODE ID STAGE\tPATH".
+        let lines = index.split_terminator('\0').filter_map(|line| line.split_once('\t'));
+        let tracked: Vec<(&str, &str)> = lines.filter(|(about, _)| about.starts_with(PLAIN_FILE)).collect();
+        if tracked.is_empty() {
+            return Ok(unchanged);
+        }
+        let ids = output_of(self.command(&["hash-object", "--"]).args(tracked.iter().map(|(_, path)| path)))?;
+        for ((about, path), id) in tracked.into_iter().zip(ids.lines()) {
+            if about.split(' ').nth(1) == Some(id) {
+                unchanged.insert(self.to_project_path(path));
+            }
+        }
+        Ok(unchanged)
+    }
+
     pub(crate) fn not_checked_out(&self) -> Result<NotCheckedOut, Error> {
         let mut absent = NotCheckedOut::default();
         for line in self.run(&["ls-files", "-z", "-t", "--stage", "--", &self.pathspec("")])?.split_terminator('\0') {

@@ -4,6 +4,7 @@ mod commit;
 mod disk;
 mod git;
 mod ignored;
+mod overlay;
 pub(crate) mod state;
 pub(crate) mod write;
 
@@ -15,6 +16,7 @@ pub(crate) use self::commit::Commit;
 pub(crate) use self::disk::Disk;
 pub(crate) use self::git::{NotCheckedOut, Rename, Repository};
 pub(crate) use self::ignored::Ignored;
+pub(crate) use self::overlay::Overlay;
 use crate::error::{Mistake, Source};
 
 /// The files of the work tree, or of a commit. Paths are from the project root.

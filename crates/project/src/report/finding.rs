@@ -69,6 +69,9 @@ pub struct Finding {
     pub paths: Vec<String>,
     /// The same for the same fault in a new export.
     pub fingerprint: String,
+    /// A waiver excuses it, and not only the baseline.
+    #[serde(skip)]
+    pub(crate) has_waiver: bool,
     /// The unit of `measured`, for waivers and the baseline.
     #[serde(skip)]
     pub(crate) unit: Unit,

@@ -74,7 +74,7 @@ impl<'a> Cache<'a> {
         let index = pack_index(path);
         let pack = self.packs[index].get_or_init(|| self.read_pack(index).unwrap_or_default());
         for record in pack.get(path)? {
-            if key == record.key && record.files.iter().all(|file| self.hash_of(&file.path) == Some(file.hash)) {
+            if key == record.key && record.files.iter().all(|file| self.hash_of(&file.path) == file.hash) {
                 return postcard::from_bytes(&record.facts).ok();
             }
         }
@@ -144,12 +144,12 @@ impl<'a> Cache<'a> {
 }
 
 /// A cache that git tracks came with a commit, and could hold any verdict that its author liked.
-fn is_suspect(root: &Path, repository: Option<&Repository>) -> bool {
+pub(super) fn is_suspect(root: &Path, repository: Option<&Repository>) -> bool {
     let folder = root.join(STATE_FOLDER);
     folder.is_symlink() || (folder.exists() && repository.is_some_and(|git| git.may_track(STATE_FOLDER)))
 }
 
-fn program_hash() -> Option<Hash> {
+pub(super) fn program_hash() -> Option<Hash> {
     static HASH: OnceLock<Option<Hash>> = OnceLock::new();
     *HASH.get_or_init(|| {
         let program = std::fs::File::open(std::env::current_exe().ok()?).ok()?;

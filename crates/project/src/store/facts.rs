@@ -20,15 +20,20 @@ impl Facts {
     }
 }
 
-/// A file that was read, with the hash of its bytes.
+/// A file that was asked for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FileHash {
     pub(crate) path: String,
-    pub(crate) hash: [u8; 32],
+    /// `None` if it was not there.
+    pub(crate) hash: Option<[u8; 32]>,
 }
 
 impl FileHash {
     pub(crate) fn of(file: &model::File) -> Self {
-        Self { path: file.path.clone(), hash: file.hash.into() }
+        Self { path: file.path.clone(), hash: Some(file.hash.into()) }
+    }
+
+    pub(crate) fn absent(path: &str) -> Self {
+        Self { path: path.into(), hash: None }
     }
 }

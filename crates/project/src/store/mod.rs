@@ -5,6 +5,7 @@ mod cache;
 mod facts;
 mod lock;
 mod lock_conflicts;
+mod pictures;
 mod toml_file;
 
 pub(crate) use self::baseline::{Baseline, Failure};
@@ -12,3 +13,4 @@ pub(crate) use self::cache::Cache;
 pub(crate) use self::facts::{Facts, FileHash};
 pub(crate) use self::lock::{Lock, Locked};
 pub(crate) use self::lock_conflicts::read_through_conflicts;
+pub use self::pictures::PictureCache;

@@ -114,5 +114,8 @@ fn tally(report: &Report) -> Vec<Value> {
     }
     let mut failed = Vec::from_iter(failed);
     failed.sort_by_key(|(_, models)| Reverse(models.len()));
-    failed.iter().map(|(rule, models)| json!({ "rule": plain(rule), "models": counted(models.len(), "model") })).collect()
+    failed
+        .iter()
+        .map(|(rule, models)| json!({ "rule": plain(rule), "models": counted(models.len(), "model") }))
+        .collect()
 }

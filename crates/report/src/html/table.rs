@@ -13,7 +13,8 @@ use crate::text::{self, plain};
 /// The measures that any model has: triangles, then those with a limit, then the rest.
 pub(super) fn columns(report: &Report) -> Vec<&str> {
     let limited: BTreeSet<&str> = report.context.limits.values().flat_map(BTreeMap::keys).map(String::as_str).collect();
-    let measured: BTreeSet<&str> = report.models.iter().flat_map(|model| model.measures.keys()).map(String::as_str).collect();
+    let measured: BTreeSet<&str> =
+        report.models.iter().flat_map(|model| model.measures.keys()).map(String::as_str).collect();
     let mut columns = Vec::from_iter(measured);
     columns.sort_by_key(|name| (*name != "triangles", !limited.contains(name)));
     columns

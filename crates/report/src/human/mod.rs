@@ -37,7 +37,8 @@ pub(crate) fn render(report: &Report, style: Style) -> String {
         sections.push(summary::class_table(report, style));
     }
     if !report.context.has_rules {
-        sections.push("There is no pipeline.toml, so only ingest can fail a model. `pipeline init` adds rules.\n".into());
+        sections
+            .push("There is no pipeline.toml, so only ingest can fail a model. `pipeline init` adds rules.\n".into());
     }
     let outcome = match (report.passed(), text::loosens_gate(report)) {
         (false, _) => Status::Fail,
@@ -85,7 +86,8 @@ fn model_section(model: &ModelReport, report: &Report, style: Style) -> String {
     if style.verbose && !model.measures.is_empty() {
         out += &format!("  {}\n", plain(&measures(model)));
     }
-    out + &findings(&model.findings, report, style)
+    out += &findings(&model.findings, report, style);
+    out
 }
 
 fn measures(model: &ModelReport) -> String {

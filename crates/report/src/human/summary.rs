@@ -26,7 +26,11 @@ pub(super) fn minor_findings(models: &[&ModelReport]) -> String {
         let models = if paths.len() == 1 { first } else { format!("{first} and {} more", paths.len() - 1) };
         rows.push(vec![level.name().into(), plain(rule), models]);
     }
-    format!("{} with warnings or waivers, which --verbose lists\n{}", counted(models.len(), "model"), table(&rows, ALL_LEFT))
+    format!(
+        "{} with warnings or waivers, which --verbose lists\n{}",
+        counted(models.len(), "model"),
+        table(&rows, ALL_LEFT)
+    )
 }
 
 /// A row for each class, with the stages in which its models did not pass. It fits in [`COLUMNS`].
@@ -35,7 +39,12 @@ pub(super) fn class_table(report: &Report, style: Style) -> String {
     let mut notes = vec![vec!["stages".to_string()]];
     for (class, models) in text::by_class(report) {
         let Summary { pass, fail, waived, .. } = Summary::of(models.iter().copied());
-        counts.push(vec![shortened(&plain(class), WIDEST_CLASS), pass.to_string(), fail.to_string(), waived.to_string()]);
+        counts.push(vec![
+            shortened(&plain(class), WIDEST_CLASS),
+            pass.to_string(),
+            fail.to_string(),
+            waived.to_string(),
+        ]);
         notes.push(stage_notes(&models, style));
     }
 
@@ -62,7 +71,9 @@ fn stage_notes(models: &[&ModelReport], style: Style) -> Vec<String> {
     for stage in Stage::ALL {
         let count = |status| models.iter().filter(|model| model.stages.get(stage) == Some(&status)).count();
         let mut trouble = Vec::new();
-        for (status, word) in [(StageStatus::Fail, "fail"), (StageStatus::NotRun, "not run"), (StageStatus::Waived, "waived")] {
+        for (status, word) in
+            [(StageStatus::Fail, "fail"), (StageStatus::NotRun, "not run"), (StageStatus::Waived, "waived")]
+        {
             if count(status) > 0 {
                 trouble.push(format!("{} {word}", count(status)));
             }
@@ -81,12 +92,14 @@ fn stage_notes(models: &[&ModelReport], style: Style) -> Vec<String> {
 
 /// How many findings `pipeline fix` can repair. Empty if there are none.
 pub(super) fn repairs(report: &Report) -> String {
-    let findings = report.models.iter().flat_map(|model| &model.findings).filter(|finding| !finding.waived);
+    let findings = report.models.iter().flat_map(|model| &model.findings);
     let count = |safety| findings.clone().filter(|finding| finding.fix == Some(safety)).count();
     match (count(Safety::Safe), count(Safety::Unsafe)) {
         (0, 0) => String::new(),
         (safe, 0) => format!("`pipeline fix` can repair {}.\n", counted(safe, "finding")),
         (0, more) => format!("`pipeline fix --unsafe` can repair {}.\n", counted(more, "finding")),
-        (safe, more) => format!("`pipeline fix` can repair {}, and {more} more with --unsafe.\n", counted(safe, "finding")),
+        (safe, more) => {
+            format!("`pipeline fix` can repair {}, and {more} more with --unsafe.\n", counted(safe, "finding"))
+        }
     }
 }

@@ -39,7 +39,11 @@ pub fn table(rows: &[Vec<String>], first_right_aligned: usize) -> String {
         let mut cells = Vec::new();
         for (column, cell) in row.iter().enumerate() {
             let padding = " ".repeat(widths[column] - width(cell));
-            cells.push(if column < first_right_aligned { format!("{cell}{padding}") } else { padding + cell });
+            cells.push(if column < first_right_aligned {
+                format!("{cell}{padding}")
+            } else {
+                format!("{padding}{cell}")
+            });
         }
         let line = cells.join("  ");
         // GitHub obeys a line of the log that starts with `::`, however it is indented.

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use project::{Finding, ModelReport, Report, Severity, Status, Summary};
 use stages::budget::Bounds;
-use stages::{Source, registry};
 use stages::units::{Unit, counted, number};
+use stages::{Source, registry};
 
 use super::changes::{loosens_gate, passes_by_loosening};
 use super::escape::plain;

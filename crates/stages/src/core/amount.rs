@@ -105,3 +105,17 @@ impl<'de> Deserialize<'de> for Length {
         }
     }
 }
+
+/// A time in seconds, which cannot be negative.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Seconds(#[schemars(with = "Amount")] pub f64);
+
+impl<'de> Deserialize<'de> for Seconds {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let value = Amount::deserialize(source)?.fixed(Unit::Seconds).map_err(de::Error::custom)?;
+        if value < 0.0 {
+            return Err(de::Error::custom(format!("{value} is impossible: a time cannot be negative")));
+        }
+        Ok(Self(value))
+    }
+}

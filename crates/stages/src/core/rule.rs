@@ -51,16 +51,18 @@ pub struct Rule {
     pub worse: Worse,
     /// Whether a waiver, the baseline or a severity can change its verdict.
     pub is_excusable: bool,
+    /// A severity for its family cannot make it an error, since configs that were written before it never asked for that.
+    pub is_raised_only_by_name: bool,
     /// Its finding says that other rules could not run.
     pub means_not_run: bool,
     /// It is judged only under `--rebuild`.
     pub needs_rebuild: bool,
     pub repair: Option<Repair>,
-    pub checks: &'static str,
+    pub checks: Cow<'static, str>,
     pub why: &'static str,
     /// The TOML that turns it on, within a class. Empty if it is always on.
     pub configure: Cow<'static, str>,
-    pub fix: &'static str,
+    pub fix: Cow<'static, str>,
     /// For the formats in which `fix` would name the wrong exporter.
     other_fixes: &'static [(FileFormat, &'static str)],
 }
@@ -84,13 +86,14 @@ impl Rule {
             unit: Some(Unit::Count),
             worse: Worse::More,
             is_excusable: true,
+            is_raised_only_by_name: false,
             means_not_run: false,
             needs_rebuild: false,
             repair: None,
-            checks: text.checks,
+            checks: Cow::Borrowed(text.checks),
             why: text.why,
             configure: Cow::Borrowed(text.configure),
-            fix: text.fix,
+            fix: Cow::Borrowed(text.fix),
             other_fixes: &[],
         }
     }
@@ -107,6 +110,13 @@ impl Rule {
         self
     }
 
+    /// For a rule that is added to a released family, and is on without a key.
+    pub(crate) const fn added_as_warning(mut self) -> Self {
+        self.severity = Severity::Warning;
+        self.is_raised_only_by_name = true;
+        self
+    }
+
     pub(crate) const fn in_unit(mut self, unit: Unit) -> Self {
         self.unit = Some(unit);
         self
@@ -119,6 +129,11 @@ impl Rule {
 
     pub(crate) const fn less_is_worse(mut self) -> Self {
         self.worse = Worse::Less;
+        self
+    }
+
+    pub(crate) const fn with_source(mut self, source: Source) -> Self {
+        self.source = source;
         self
     }
 
@@ -152,7 +167,7 @@ impl Rule {
         let format = FileFormat::of_path(path);
         match self.other_fixes.iter().find(|(other, _)| Some(*other) == format) {
             Some((_, fix)) => fix,
-            None => self.fix,
+            None => &self.fix,
         }
     }
 }

@@ -23,6 +23,12 @@ pub enum Stage {
     Clearance,
     /// House rules that are not numbers.
     Standard,
+    /// The skeleton is the class's, and has its sockets.
+    Rig,
+    /// Each clip plays as a game needs it to.
+    Clips,
+    /// A team's own rules.
+    Custom,
 }
 
 impl Stage {
@@ -37,6 +43,9 @@ impl Stage {
         Self::Determinism,
         Self::Clearance,
         Self::Standard,
+        Self::Rig,
+        Self::Clips,
+        Self::Custom,
     ];
 
     /// As the config and the report spell it.
@@ -51,6 +60,9 @@ impl Stage {
             Self::Determinism => "determinism",
             Self::Clearance => "clearance",
             Self::Standard => "standard",
+            Self::Rig => "rig",
+            Self::Clips => "clips",
+            Self::Custom => "custom",
         }
     }
 }

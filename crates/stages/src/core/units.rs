@@ -6,7 +6,7 @@ use geometry::DVec3;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use super::amount::AmountVisitor;
-pub use super::amount::{Amount, Length, Offset};
+pub use super::amount::{Amount, Length, Offset, Seconds};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Unit {

@@ -106,6 +106,11 @@ impl Measure {
         self.reported == Reported::OnRequest
     }
 
+    /// Whether it means something only under a stage's options.
+    pub fn needs_a_stage(&self) -> bool {
+        !self.is_always_reported() && !self.is_on_request()
+    }
+
     pub fn example_name(&self) -> String {
         self.name.replace("lod<N>", "lod1").replace("<N>", "0").replace("<KEY>", "weight")
     }
@@ -120,6 +125,11 @@ pub struct Asked<'a> {
 }
 
 impl Asked<'_> {
+    /// The UV set that it measures, if it is such a measure.
+    pub(crate) fn uv_set(&self) -> Option<u32> {
+        uv::MEASURES.iter().any(|measure| std::ptr::eq(*measure, self.measure)).then_some(self.number)
+    }
+
     pub(crate) fn take(&self, subject: &Subject) -> Taken {
         if subject.model.format == FileFormat::Image && !self.measure.applies_to_images {
             return Ok(None);

@@ -3,6 +3,8 @@
 pub mod budget;
 pub(crate) mod check;
 pub mod clearance;
+pub mod clips;
+pub(crate) mod custom;
 pub(crate) mod cut_edge;
 pub mod determinism;
 pub mod floating;
@@ -12,9 +14,10 @@ pub mod origin;
 mod outcome;
 pub(crate) mod policy;
 pub mod project;
+pub(crate) mod rig;
 pub mod room;
 pub mod stain;
-pub(crate) mod standard;
+pub mod standard;
 mod strictness;
 pub mod together;
 

@@ -8,13 +8,17 @@ use serde::Deserialize;
 
 use super::budget::Budget;
 use super::clearance::Clearance;
+use super::clips::Clips;
+use super::custom::Custom;
 use super::determinism::Determinism;
 use super::floating::{self, Floating};
 use super::origin::Origin;
 use super::policy::Policed;
+use super::rig::Rig;
 use super::standard::Standard;
 use super::together::Together;
 use crate::core::{Game, Mistake, Stage};
+use crate::measures;
 use crate::subject::{Anchor, Settings};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -36,6 +40,12 @@ pub struct Rules {
     pub clearance: Option<Clearance>,
     /// House rules that are not numbers.
     pub standard: Option<Standard>,
+    /// The skeleton and the sockets that every model must have.
+    pub rig: Option<Rig>,
+    /// Groups of clips, under any names, each with its limits.
+    pub clips: Option<Clips>,
+    /// The team's own rules, under any names. Each is the rule `custom/NAME`.
+    pub custom: Option<Custom>,
     /// Rules over all the models of the class, and of those that inherit them.
     pub together: Option<Together>,
     /// The side in pixels that UV measures assume for a UV set that no texture uses, such as a lightmap's.
@@ -54,6 +64,9 @@ impl Rules {
             Stage::Determinism => self.determinism.is_some(),
             Stage::Clearance => self.clearance.is_some(),
             Stage::Standard => self.standard.is_some(),
+            Stage::Rig => self.rig.is_some(),
+            Stage::Clips => self.clips.is_some(),
+            Stage::Custom => self.custom.is_some(),
         }
     }
 
@@ -84,12 +97,20 @@ impl Rules {
 
     /// The file that holds the class's skeleton, from the project root.
     pub fn skeleton(&self) -> Option<&str> {
-        None
+        self.rig.as_ref()?.skeleton.as_deref()
     }
 
     /// Globs of the tiles that the class's models must fit beside.
     pub fn tile_globs(&self) -> &[String] {
-        &[]
+        self.standard.as_ref().map_or(&[], Standard::tile_globs)
+    }
+
+    /// The vertex attributes that the class requires or measures, though no material may use them.
+    pub fn needed_attributes(&self) -> Vec<String> {
+        let mut names = self.standard.as_ref().map_or(&[][..], Standard::required_attributes).to_vec();
+        let uv_sets = self.limited_measures().into_iter().filter_map(|name| measures::find(name)?.uv_set());
+        names.extend(uv_sets.map(|set| format!("TEXCOORD_{set}")));
+        names
     }
 
     pub fn mistakes(&self, game: &Game) -> Vec<Mistake> {
@@ -106,13 +127,19 @@ impl Rules {
         if let Some(standard) = &self.standard {
             mistakes.extend(standard.mistakes());
         }
+        if let Some(rig) = &self.rig {
+            mistakes.extend(rig.mistakes());
+        }
+        if let Some(custom) = &self.custom {
+            mistakes.extend(custom.mistakes(game));
+        }
         mistakes
     }
 
     /// Whether a change to the game's sizes can change a verdict.
     pub fn uses_game(&self) -> bool {
         // Without the sizes, whatever names one is a mistake.
-        !self.mistakes(&Game::default()).is_empty()
+        !self.mistakes(&Game::default()).is_empty() || self.custom.as_ref().is_some_and(Custom::uses_game)
     }
 
     pub(crate) fn settings(&self, game: &Game) -> Settings<'_> {

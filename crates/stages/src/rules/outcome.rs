@@ -9,6 +9,7 @@ use crate::core::{Finding, Stage};
 
 /// All that is kept of a model once its meshes are dropped.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Outcome {
     pub findings: Vec<Finding>,
     pub measures: BTreeMap<String, f64>,
@@ -21,6 +22,8 @@ pub struct Outcome {
     /// The collision boxes that a game is given for a layer, each as its least and its greatest corner.
     pub boxes: Vec<[[f64; 3]; 2]>,
     pub likeness: Likeness,
+    /// Kept only where the class has rules for clips.
+    pub clip_names: Vec<String>,
 }
 
 impl Outcome {

@@ -22,6 +22,6 @@ pub static UNUSED_RULE: Rule = Rule::of_project(
         fix: "Correct it to the path, value or clip that the finding suggests, or delete it.",
     },
 )
-.warning();
+.added_as_warning();
 
 pub(crate) static RULES: &[&Rule] = &[&UNUSED_WAIVER, &UNUSED_RULE];

@@ -6,10 +6,13 @@
 use super::Rules;
 use super::budget::Budget;
 use super::clearance::Clearance;
+use super::clips::Clips;
+use super::custom::Custom;
 use super::determinism::Determinism;
 use super::floating::{self, Floating};
 use super::origin::Origin;
 use super::policy::Policed;
+use super::rig::Rig;
 use super::standard::Standard;
 use super::together::Together;
 use crate::core::{Comparison, Game, Loosening};
@@ -34,6 +37,9 @@ impl Rules {
             determinism,
             clearance,
             standard,
+            rig,
+            clips,
+            custom,
             together,
             lightmap_size,
         } = self;
@@ -45,6 +51,9 @@ impl Rules {
         comparison.table("determinism", determinism.as_ref(), new.determinism.as_ref(), Determinism::compare);
         comparison.table("clearance", clearance.as_ref(), new.clearance.as_ref(), Clearance::compare);
         comparison.table("standard", standard.as_ref(), new.standard.as_ref(), Standard::compare);
+        comparison.table("rig", rig.as_ref(), new.rig.as_ref(), Rig::compare);
+        comparison.table("clips", clips.as_ref(), new.clips.as_ref(), Clips::compare);
+        comparison.table("custom", custom.as_ref(), new.custom.as_ref(), Custom::compare);
         comparison.table("together", together.as_ref(), new.together.as_ref(), Together::compare);
         comparison.setting("lightmap_size", lightmap_size, &new.lightmap_size);
     }
@@ -52,12 +61,10 @@ impl Rules {
     /// A new table is not always stricter: its keys take the place of defaults that other rules were using.
     fn compare_shared_settings(&self, new: &Self, comparison: &mut Comparison) {
         let limited = self.limited_measures();
-        let limits_a_stage_measure = limited.iter().filter_map(|name| measures::find(name)).any(|asked| {
-            let measure = asked.measure;
-            !measure.is_always_reported() && !measure.is_on_request()
-        });
+        let limits_a_stage_measure =
+            limited.iter().filter_map(|name| measures::find(name)).any(|asked| asked.measure.needs_a_stage());
         if let (None, Some(floating)) = (&self.floating, &new.floating) {
-            if limits_a_stage_measure {
+            if limits_a_stage_measure || self.clips.is_some() || self.custom.is_some() {
                 comparison.within("floating", |comparison| floating::DEFAULT.compare(floating, comparison));
             } else if self.origin.as_ref().is_some_and(|origin| origin.on_host) {
                 comparison.within("floating", |comparison| floating::DEFAULT.compare_gap(floating, comparison));
@@ -124,6 +131,14 @@ mod tests {
                 r#"standard.alpha_modes.allow: ["OPAQUE"] → ["OPAQUE","MASK"]"#,
             ),
             ("clearance.expect.80.pass = ['a']", "clearance = {}", "clearance.expect.80: on → off"),
+            ("clips.all.loop_m = 0.01", "clips.all.loop_m = 0.02", "clips.all.loop_m is loosened: 10 mm → 20 mm"),
+            (
+                "clips.all.moves = true",
+                "clips.all = { moves = true, match = 'a' }",
+                r#"clips.all.match: not set → "a""#,
+            ),
+            ("rig.sockets.a = 'b'", "rig = {}", r#"rig.sockets.a: "b" → not set"#),
+            ("custom.a.assert = 'false'", "custom.a.assert = 'true'", r#"custom.a.assert: "false" → "true""#),
             ("floating = {}", "floating.decal_m = 0.02", "floating.decal_m: not set → 0.02"),
             (
                 "together.total.file_bytes = '1 MB'",

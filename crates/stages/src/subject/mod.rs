@@ -1,7 +1,9 @@
 //! A model under judgement, its host, and what is derived from them on first use.
 
+mod body;
 pub(crate) mod contents;
 mod decal;
+mod edge;
 mod hold;
 mod prepared;
 mod settings;
@@ -16,7 +18,9 @@ use geometry::edges::Edges;
 use geometry::{Bounds, Mark};
 use model::{Model, Part};
 
+pub(crate) use self::body::{Body, Contacts, LoosePiece};
 pub(crate) use self::contents::pixels;
+pub(crate) use self::edge::Edge;
 pub(crate) use self::hold::{Hold, Plane};
 pub use self::prepared::{Dependency, Prepared};
 pub use self::settings::Kind;

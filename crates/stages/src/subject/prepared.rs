@@ -48,7 +48,11 @@ impl Prepared {
     }
 
     pub(crate) fn part_of(&self, piece: usize) -> &Part {
-        &self.model.parts[self.pieces().parts[piece]]
+        &self.model.parts[self.part_index(piece)]
+    }
+
+    pub(crate) fn part_index(&self, piece: usize) -> usize {
+        self.pieces().parts[piece]
     }
 
     /// Whether a scale of zero has left nothing of a piece to see. That is how a clip hides a thing until it is needed.

@@ -62,7 +62,8 @@ pub(super) fn near_meshes(document: &Document) -> BTreeMap<usize, Placed> {
 
 pub(super) fn fit_budget(document: &mut Document, goal: Goal) -> Result<()> {
     let meshes = near_meshes(document);
-    if count_triangles(document, &meshes)? <= goal.triangles { return Ok(());
+    if count_triangles(document, &meshes)? <= goal.triangles {
+        return Ok(());
     }
     // A collider or a coarser LOD that shares a near mesh keeps it as it was.
     let mut copies = BTreeMap::new();
@@ -128,7 +129,7 @@ pub(super) fn reduce(document: &mut Document, meshes: &BTreeMap<usize, Placed>, 
     }
     // Give back what the budget still has room for.
     let mut spare = budget.saturating_sub(total(&under));
-let mut allowed: Vec<usize> = under.iter().map(|indices| indices.len() / 3).collect();
+    let mut allowed: Vec<usize> = under.iter().map(|indices| indices.len() / 3).collect();
     for (number, subject) in subjects.iter().enumerate() {
         let (had, copies) = (under[number].len() / 3, subject.placed.copies);
         let wanted = (had + spare / copies).min(over[number].len() / 3);
@@ -137,7 +138,7 @@ let mut allowed: Vec<usize> = under.iter().map(|indices| indices.len() / 3).coll
             if had == 0 || (had..=wanted).contains(&(result.len() / 3)) {
                 spare = spare.saturating_sub((wanted - had) * copies);
                 allowed[number] = wanted;
-under[number] = result;
+                under[number] = result;
             }
         }
     }
@@ -149,4 +150,3 @@ under[number] = result;
     }
     Ok(error_m)
 }
-

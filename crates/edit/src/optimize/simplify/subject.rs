@@ -1,7 +1,9 @@
 //! One mesh while it is simplified.
 
 use geometry::{Bounds, DVec3, DisjointSets, Surface, Triangle, triangle};
-use meshoptimizer_rs::{Attributes, Positions, SimplifyOptions, SimplifySettings, VertexFlags, simplify_with_attributes};
+use meshoptimizer_rs::{
+    Attributes, Positions, SimplifyOptions, SimplifySettings, VertexFlags, simplify_with_attributes,
+};
 
 use super::values::{WEIGHTS, kept_values};
 use super::{Freedom, Placed};
@@ -70,7 +72,12 @@ impl Subject {
         for id in document.editable_primitives(mesh) {
             let (geometry, base, primitive) = (document.geometry(id)?, vertices.len() as u32, primitives.len());
             indices.extend(geometry.triangles.as_flattened().iter().map(|corner| base + corner));
-            vertices.extend((0..geometry.vertex_count() as u32).map(|own| Vertex { primitive, own, place: 0, island: 0 }));
+            vertices.extend((0..geometry.vertex_count() as u32).map(|own| Vertex {
+                primitive,
+                own,
+                place: 0,
+                island: 0,
+            }));
             let arrays = geometry.attributes.iter().filter(|(name, _)| !is_shading(name)).map(|(_, array)| array);
             twins.extend(first_equal(arrays, geometry.vertex_count()).into_iter().map(|twin| base + twin));
             all.values.extend(&geometry.positions().values);
@@ -90,19 +97,21 @@ impl Subject {
             let can_move = first.primitive == vertices[number].primitive && first.island != vertices[number].island;
             is_seam[place as usize] |= twins[number] != place && !(freedom == Freedom::MoveSeams && can_move);
         }
-        let flag = |vertex: &Vertex| if is_seam[vertex.place as usize] { VertexFlags::PROTECT } else { VertexFlags::EMPTY };
+        let flag =
+            |vertex: &Vertex| if is_seam[vertex.place as usize] { VertexFlags::PROTECT } else { VertexFlags::EMPTY };
 
         let mut options = SimplifyOptions::PERMISSIVE;
         if freedom == Freedom::KeepBorders {
-            options = options | SimplifyOptions::LOCK_BORDER;
+            options |= SimplifyOptions::LOCK_BORDER;
         }
         // Long thin triangles bend badly.
         if primitives.iter().any(|(_, geometry)| !geometry.deformers().is_empty()) {
-            options = options | SimplifyOptions::REGULARIZE_LIGHT;
+            options |= SimplifyOptions::REGULARIZE_LIGHT;
         }
         let bounds = Bounds::of((0..all.count()).map(|vertex| all.vec3(vertex)));
         let size = bounds.size().max_element().max(f64::MIN_POSITIVE);
-        let positions: Vec<_> = (0..all.count()).map(|n| ((all.vec3(n) - bounds.min) / size).as_vec3().to_array()).collect();
+        let positions: Vec<_> =
+            (0..all.count()).map(|n| ((all.vec3(n) - bounds.min) / size).as_vec3().to_array()).collect();
         Ok(Self {
             placed,
             size_m: (size * placed.scale).max(f64::MIN_POSITIVE),
@@ -176,7 +185,9 @@ impl Subject {
         let result: Surface = triangles(&self.positions, indices).collect();
         let mut is_kept = vec![false; self.vertices.len()];
         indices.iter().for_each(|&vertex| is_kept[self.vertices[vertex as usize].place as usize] = true);
-        let gap = |surface: &Surface, point: DVec3| surface.closest_point(point, f64::INFINITY).map(|(face, on)| (face, on.distance(point)));
+        let gap = |surface: &Surface, point: DVec3| {
+            surface.closest_point(point, f64::INFINITY).map(|(face, on)| (face, on.distance(point)))
+        };
 
         let mut errors = vec![0.0; self.vertices.len()];
         for (number, vertex) in self.vertices.iter().enumerate() {
@@ -187,7 +198,8 @@ impl Subject {
         // A gap in the middle of a face is blamed on the nearest corner that has gone, or else on the nearest.
         let mut blame = |face: usize, point: DVec3, gap: f64| {
             let corners = self.indices[3 * face..][..3].iter().zip(self.surface.triangles()[face]);
-            let ranked = corners.map(|(&vertex, at)| (self.vertices[vertex as usize].place as usize, at.distance(point)));
+            let ranked =
+                corners.map(|(&vertex, at)| (self.vertices[vertex as usize].place as usize, at.distance(point)));
             if let Some((place, _)) = ranked.min_by(|a, b| is_kept[a.0].cmp(&is_kept[b.0]).then(a.1.total_cmp(&b.1))) {
                 errors[place] = gap.max(errors[place]);
             }
@@ -196,7 +208,9 @@ impl Subject {
             blame(face, center, gap(&result, center).map_or(0.0, |(_, gap)| gap));
         }
         for one in result.triangles() {
-            for point in triangle::edges(one).map(|(from, to)| from.midpoint(to)).into_iter().chain([triangle::center(one)]) {
+            for point in
+                triangle::edges(one).map(|(from, to)| from.midpoint(to)).into_iter().chain([triangle::center(one)])
+            {
                 if let Some((face, gap)) = gap(&self.surface, point) {
                     blame(face, point, gap);
                 }
@@ -244,23 +258,23 @@ impl Subject {
     }
 }
 
-    /// Adds to the donor's primitive a vertex that lies and moves as `corner` does, and looks as the donor does.
-    fn repainted(primitives: &mut [(PrimitiveId, Geometry)], corner: Vertex, donor: Vertex) -> u32 {
-        let from = &primitives[corner.primitive].1;
-        let mut placing = Vec::new();
-        for (set, attributes) in std::iter::once(&from.attributes).chain(&from.targets).enumerate() {
-            for (name, array) in attributes.iter().filter(|(name, _)| !is_paint(name) && !is_shading(name)) {
-                placing.push((set, name.clone(), array.element(corner.own as usize).to_vec()));
-            }
+/// Adds to the donor's primitive a vertex that lies and moves as `corner` does, and looks as the donor does.
+fn repainted(primitives: &mut [(PrimitiveId, Geometry)], corner: Vertex, donor: Vertex) -> u32 {
+    let from = &primitives[corner.primitive].1;
+    let mut placing = Vec::new();
+    for (set, attributes) in std::iter::once(&from.attributes).chain(&from.targets).enumerate() {
+        for (name, array) in attributes.iter().filter(|(name, _)| !is_paint(name) && !is_shading(name)) {
+            placing.push((set, name.clone(), array.element(corner.own as usize).to_vec()));
         }
-        let to = &mut primitives[donor.primitive].1;
-        let new = to.vertex_count();
-        for (set, attributes) in std::iter::once(&mut to.attributes).chain(&mut to.targets).enumerate() {
-            for (name, array) in attributes {
-                let own = placing.iter().find(|one| one.0 == set && one.1 == *name && one.2.len() == array.width);
-                let element = own.map_or(array.element(donor.own as usize), |one| &one.2).to_vec();
-                array.values.extend(element);
-            }
-        }
-        new as u32
     }
+    let to = &mut primitives[donor.primitive].1;
+    let new = to.vertex_count();
+    for (set, attributes) in std::iter::once(&mut to.attributes).chain(&mut to.targets).enumerate() {
+        for (name, array) in attributes {
+            let own = placing.iter().find(|one| one.0 == set && one.1 == *name && one.2.len() == array.width);
+            let element = own.map_or(array.element(donor.own as usize), |one| &one.2).to_vec();
+            array.values.extend(element);
+        }
+    }
+    new as u32
+}

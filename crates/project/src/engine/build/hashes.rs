@@ -2,8 +2,9 @@
 
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
-use super::run::targets;
+use super::run::{optimize_targets, targets};
 use crate::config::{Job, Work};
 use crate::engine::load::Loader;
 use crate::fs::{Disk, FileSource};
@@ -58,6 +59,9 @@ pub(crate) fn step_hash(loader: &Loader, disk: &Disk, job: &Job) -> Result<Strin
     if job.recipe().is_some_and(|recipe| recipe.uses_budget()) {
         hasher.update(format!("{:?}", targets(loader.config, job)).as_bytes());
     }
+    if let Work::Optimize(_) = job.work {
+        hasher.update(&serde_json::to_vec(&optimize_targets(loader.config, job)).unwrap_or_default());
+    }
     for input in &job.inputs {
         if !disk.exists(input) {
             return Err(format!("its input {input} is not there"));
@@ -83,11 +87,13 @@ fn is_local_file(loader: &Loader, disk: &Disk, folder: &str, path: &str) -> bool
 /// A model counts with its buffers and textures. To a command, an FBX or OBJ is a plain file.
 fn input_hash(loader: &Loader, disk: &Disk, job: &Job, path: &str) -> Result<String, String> {
     let is_read_as_model = FileKind::of(path) == FileKind::Gltf || !matches!(job.work, Work::Command(_));
-    if is_model_in_root(path)
-        && is_read_as_model
-        && let Ok(hash) = loader.load_shared(path).whole_hash()
-    {
-        return Ok(hash.into());
+    if is_model_in_root(path) && is_read_as_model {
+        // A source has one reader, so to keep it would only fill the memory.
+        let is_source = matches!(job.work, Work::Optimize(_));
+        let model = if is_source { Arc::new(loader.load(path)) } else { loader.load_shared(path) };
+        if let Ok(hash) = model.whole_hash() {
+            return Ok(hash.into());
+        }
     }
     file_hash(disk, path)
 }

@@ -9,6 +9,7 @@ mod scratch;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -24,15 +25,17 @@ use crate::config::Job;
 use crate::error::Error;
 use crate::fs::Disk;
 use crate::fs::write::refuse_read_only;
+use crate::parallel::Progress;
 use crate::project::Project;
 use crate::store::{Lock, Locked};
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct BuildOptions {
     pub paths: Vec<PathBuf>,
     /// Run the steps that are up to date too.
     pub force: bool,
     pub jobs: Option<usize>,
+    pub progress: Option<Progress>,
 }
 
 /// What became of one output.
@@ -45,6 +48,10 @@ pub enum BuildEvent {
     },
     UpToDate,
     Failed(String),
+    /// Its source is gone. Here is the glob that took it.
+    LeftOver(String),
+    /// What stands in for the output is a glob of sources that matches no model.
+    NoSource,
 }
 
 /// A job's new files, with the lock entry that they will have.
@@ -59,7 +66,7 @@ struct Made {
 pub(crate) fn build(
     project: &Project,
     named: &[String],
-    force: bool,
+    options: &BuildOptions,
     on_event: &(dyn Fn(&str, BuildEvent) + Sync),
 ) -> Result<(), Error> {
     let lock = Lock::read(&project.disk(), &project.config.lock)?;
@@ -71,8 +78,17 @@ pub(crate) fn build(
         scratch::remove_leftovers(project, job);
     }
 
-    let mut builder = Builder { project, project_files, lock, force, failed: Vec::new(), pending: BTreeSet::new() };
-    if force {
+    let mut builder = Builder {
+        project,
+        project_files,
+        lock,
+        options,
+        failed: Vec::new(),
+        pending: BTreeSet::new(),
+        done: AtomicUsize::new(0),
+        total: jobs.len(),
+    };
+    if options.force {
         builder.pending.extend(jobs.iter().map(|job| job.output.as_str()));
     }
     while !jobs.is_empty() {
@@ -82,17 +98,41 @@ pub(crate) fn build(
         builder.run_wave(&disk, split.ready, on_event)?;
         jobs = split.waiting;
     }
+    if named.is_empty() {
+        report_lost_sources(project, &builder.lock, on_event);
+    }
     Ok(())
+}
+
+/// Nothing is deleted: the source may only be moved, or not checked out.
+fn report_lost_sources(project: &Project, lock: &Lock, on_event: &dyn Fn(&str, BuildEvent)) {
+    let config = &project.config;
+    for (path, locked) in &lock.entries {
+        if let Some(pattern) = config.output_patterns.iter().find(|pattern| pattern.matches(path))
+            && locked.step.is_some()
+            && config.job(path).is_none()
+            && project.root.join(path).exists()
+        {
+            on_event(path, BuildEvent::LeftOver(pattern.source.clone()));
+        }
+    }
+    for pattern in &config.output_patterns {
+        if !config.jobs.iter().any(|job| pattern.matches(&job.output)) {
+            on_event(&pattern.source, BuildEvent::NoSource);
+        }
+    }
 }
 
 struct Builder<'a> {
     project: &'a Project,
     project_files: ProjectFiles<'a>,
     lock: Lock,
-    force: bool,
+    options: &'a BuildOptions,
     failed: Vec<Task<'a>>,
     /// The outputs that this run has yet to make again. What the lock says of their side files is out of date.
     pending: BTreeSet<&'a str>,
+    done: AtomicUsize,
+    total: usize,
 }
 
 impl<'a> Builder<'a> {
@@ -100,7 +140,14 @@ impl<'a> Builder<'a> {
     fn run_wave(&mut self, disk: &Disk, wave: Vec<Task<'a>>, on_event: &dyn Fn(&str, BuildEvent)) -> Result<(), Error> {
         let config = &self.project.config;
         let loader = Loader::new(config, disk);
-        let results: Vec<_> = wave.par_iter().map(|task| self.make(&loader, disk, task)).collect();
+        let make = |task: &Task| {
+            let result = self.make(&loader, disk, task);
+            if let Some(progress) = &self.options.progress {
+                progress(self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total);
+            }
+            result
+        };
+        let results: Vec<_> = wave.par_iter().with_max_len(1).map(make).collect();
 
         for (task, result) in wave.iter().zip(&results) {
             if !matches!(result, Ok(None)) {
@@ -123,7 +170,7 @@ impl<'a> Builder<'a> {
             match event {
                 BuildEvent::Built { .. } => has_built = true,
                 BuildEvent::Failed(_) => self.failed.push(task),
-                BuildEvent::UpToDate => {}
+                _ => {}
             }
             on_event(&job.output, event);
         }
@@ -140,7 +187,7 @@ impl<'a> Builder<'a> {
             return Err(format!("its input {input} was not built"));
         }
         let step = step_hash(loader, disk, job)?;
-        if !self.force && self.is_up_to_date(loader, disk, job, &step) {
+        if !self.options.force && self.is_up_to_date(loader, disk, job, &step) {
             return Ok(None);
         }
         let product = run::run_job(self.project, loader, job, None)?;

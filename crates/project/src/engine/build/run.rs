@@ -5,12 +5,14 @@ use std::io;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use model::{File, FileError, Resolver};
+use model::{File, Resolver};
 use recipes::{Order, Recipe, Targets};
 
 use super::scratch::Scratch;
-use crate::config::{Config, Job, Work};
+use crate::config::{Config, Job, OptimizeJob, Work};
 use crate::engine::load::{Loaded, Loader};
+use crate::fs::Overlay;
+use crate::parallel::catch_panic;
 use crate::paths::normalize_path;
 use crate::project::Project;
 
@@ -32,18 +34,6 @@ impl Product {
         let files = self.files.iter().map(|(name, bytes)| File::new(job.beside_output(name), bytes.clone())).collect();
         let overlay = Overlay { files, under: loader.files };
         Loaded::read(&job.output, overlay.open(&job.output), &overlay, &loader.config.reading)
-    }
-}
-
-/// Some files, laid over the project's.
-struct Overlay<'a> {
-    files: Vec<File>,
-    under: &'a dyn Resolver,
-}
-
-impl Resolver for Overlay<'_> {
-    fn open(&self, path: &str) -> Result<File, FileError> {
-        self.files.open(path).or_else(|_| self.under.open(path))
     }
 }
 
@@ -120,6 +110,7 @@ fn last_lines(project: &Project, output: &Output) -> String {
 pub(crate) fn run_recipe(loader: &Loader, job: &Job) -> Result<Product, String> {
     match &job.work {
         Work::Recipe(recipe) => generate(loader, job, recipe.as_ref()),
+        Work::Optimize(own) => optimize(loader, job, own),
         Work::Command(_) => Err(format!("no recipe makes {}", job.output)),
     }
 }
@@ -140,7 +131,28 @@ fn generate(loader: &Loader, job: &Job, recipe: &dyn Recipe) -> Result<Product, 
     }
     let targets = targets(loader.config, job);
     let order = Order { file_name: job.output_name(), value: job.value.unwrap_or(1.0), models, sizes, targets };
-    Ok(Product { files: recipe.make(&order)?, ..Product::default() })
+    let warnings = recipe.warnings(&order).into_iter().map(|warning| warning.message).collect();
+    Ok(Product { files: recipe.make(&order)?, summary: None, warnings })
+}
+
+fn optimize(loader: &Loader, job: &Job, own: &OptimizeJob) -> Result<Product, String> {
+    let config = loader.config;
+    let source =
+        loader.files.open(&own.source).map_err(|error| error.problem(&own.source, &config.reading.limits).message)?;
+    let targets = optimize_targets(config, job);
+    let run = || edit::optimize::optimize(&source, loader.files, &config.reading, &own.options, &targets);
+    let optimized = catch_panic(run)?.map_err(|error| error.to_string())?;
+    let files = BTreeMap::from([(job.output_name().into(), optimized.glb)]);
+    Ok(Product { files, summary: Some(optimized.figures.to_string()), warnings: optimized.warnings })
+}
+
+pub(super) fn optimize_targets(config: &Config, job: &Job) -> edit::optimize::Targets {
+    edit::optimize::Targets {
+        triangles: most_allowed(config, job, "triangles"),
+        texture_size: most_allowed(config, job, "texture_size").map(|size| size as u32),
+        solids: most_allowed(config, job, "solids"),
+        attributes: config.class_of(&job.output).map(|class| class.rules.needed_attributes()).unwrap_or_default(),
+    }
 }
 
 /// The budget of the output's class, as plain numbers for a recipe.

@@ -122,12 +122,6 @@ impl ModelJudge<'_> {
         }
         findings.sort_by_cached_key(|finding| (registry::stage_of(&finding.rule), Reverse(finding.severity)));
         self.policy.apply_baseline(path, &mut findings);
-        for finding in &mut findings {
-            // `pipeline fix` leaves what is excused alone.
-            if finding.waived {
-                finding.fix = None;
-            }
-        }
         findings
     }
 

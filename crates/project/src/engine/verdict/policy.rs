@@ -10,7 +10,7 @@ use crate::config::values::Level;
 use crate::config::{Class, Config, Waiver};
 use crate::error::Place;
 use crate::parallel::lock_mutex;
-use crate::paths::to_nfc;
+use crate::paths::{FileKind, to_nfc};
 use crate::report::Finding;
 use crate::store::Baseline;
 
@@ -82,13 +82,14 @@ impl<'a> FindingPolicy<'a> {
             clip: raw.clip.clone(),
             time_s: raw.time_s,
             group: raw.group.clone(),
-            fix: raw.repair.map(|repair| repair.safety()),
+            fix: raw.repair.filter(|_| FileKind::of(model) == FileKind::Gltf).map(|repair| repair.safety()),
             repair: if self.shows_marks { raw.repair } else { None },
             marks: if self.shows_marks { Some(marks::to_report(&raw.marks)) } else { None },
             set_at,
             reason: None,
             paths: other_paths.iter().map(|path| path.to_string()).collect(),
             fingerprint: fingerprint(model, raw),
+            has_waiver: false,
             unit: raw.unit,
             worse: raw.worse,
             detail: raw.detail.clone(),
@@ -131,6 +132,9 @@ impl<'a> FindingPolicy<'a> {
             } else {
                 finding.waived = true;
                 finding.reason = Some(waiver.reason.clone());
+                // A waiver says that the fault is meant. The baseline only says that it is old.
+                finding.has_waiver = true;
+                finding.fix = None;
             }
         }
         if let Some(lapse) = lapse
@@ -157,7 +161,8 @@ fn why_lapsed(waiver: &Waiver, finding: &Finding) -> Option<String> {
 
 /// Baselines hold these, so the recipe is fixed.
 pub(super) fn fingerprint(model: &str, raw: &stages::Finding) -> String {
-    let node = raw.node.as_deref().unwrap_or_default();
+    // In a clip, the node that is most to blame changes from one export to the next.
+    let node = if raw.clip.is_some() { "" } else { raw.node.as_deref().unwrap_or_default() };
     let topic = raw.topic.as_deref().unwrap_or_default();
     let identity = format!("{model}\0{}\0{node}\0{topic}", raw.rule);
     blake3::hash(to_nfc(&identity).as_bytes()).to_hex()[..16].into()

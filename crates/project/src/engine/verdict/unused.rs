@@ -120,11 +120,39 @@ fn unused_expectations<'a>(config: &'a Config, inventory: &Inventory, absent: &[
 }
 
 fn unused_clip_groups<'a>(
-    _config: &'a Config,
-    _inventory: &Inventory,
-    _facts: &BTreeMap<usize, Facts>,
+    config: &'a Config,
+    inventory: &Inventory,
+    facts: &BTreeMap<usize, Facts>,
 ) -> Vec<UnusedSetting<'a>> {
-    Vec::new()
+    let mut unused = Vec::new();
+    for ((owner, name), classes) in inherited_keys(config, &["clips"]) {
+        let members = inventory.members_of(&classes);
+        let mut clip_names = BTreeSet::new();
+        // A class with no model at all is reported by its `paths` or `match`.
+        let mut may_be_used = members.is_empty();
+        for index in members {
+            let class = config.class(&inventory.entries[index].classification);
+            let group = class.and_then(|class| class.rules.clips.as_ref()?.group(&name));
+            match (group, facts.get(&index).filter(|facts| facts.is_whole)) {
+                (Some(group), Some(facts)) => {
+                    may_be_used |= facts.outcome.clip_names.iter().any(|clip| group.takes(clip));
+                    clip_names.extend(facts.outcome.clip_names.iter().map(String::as_str));
+                }
+                _ => may_be_used = true,
+            }
+        }
+        if may_be_used {
+            continue;
+        }
+        let class = &config.classes[owner];
+        let written = class.tree.nearest(&["clips", &name, "match"]).text().unwrap_or_default();
+        let mut message = format!("`clips.{name}` of class {} takes no clip", class.name);
+        if let Some(nearest) = nearest_name(written, clip_names.iter().copied()).or(clip_names.first().copied()) {
+            message += &format!("; the nearest name is \"{nearest}\"");
+        }
+        unused.push(UnusedSetting { class, key: format!("clips.{name}"), message });
+    }
+    unused
 }
 
 /// A waiver is called unused only where the run has seen all that it could have excused.

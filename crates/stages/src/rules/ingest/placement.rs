@@ -57,6 +57,6 @@ pub static NOT_CHECKED_OUT: Rule = Rule::new(
         fix: "Run `git sparse-checkout add` on their folder, or `git submodule update --init`. If another job checks them, add them to `exclude`.",
     },
 )
-.warning();
+.added_as_warning();
 
 pub(super) static RULES: &[&Rule] = &[&NO_CLASS, &AMBIGUOUS_CLASS, &MISSING_HOST, &UNCHECKED, &NOT_CHECKED_OUT];

@@ -100,7 +100,7 @@ pub static BACKSLASH: Rule = Rule::new(
         fix: "Replace each backslash in the URI with `/`, or export as .glb, which packs the file.",
     },
 )
-.warning()
+.added_as_warning()
 .repaired_by(Repair::UriSpelling)
 .with_fixes(&[
     (FileFormat::Fbx, "Export again with Path Mode set to Copy, and Embed Textures on."),
@@ -117,7 +117,7 @@ static UNREAD_GEOMETRY: Rule = Rule::new(
         fix: "Convert the surfaces to polygons, and export again.",
     },
 )
-.warning();
+.added_as_warning();
 
 pub(super) static RULES: &[&Rule] = &[
     &UNREADABLE,

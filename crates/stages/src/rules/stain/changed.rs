@@ -25,7 +25,7 @@ pub static NOT_LOCKED: Rule = Rule::new(
         fix: "Check that the hosts are clean, run `pipeline lock`, and commit the lock.",
     },
 )
-.warning();
+.added_as_warning();
 
 #[derive(Clone, Debug)]
 pub enum HostComparison {

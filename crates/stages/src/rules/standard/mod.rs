@@ -12,11 +12,13 @@ mod picture_format;
 mod power_of_two;
 mod require;
 mod scenery;
+mod tile;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::choice::Choice;
+pub use self::overlap::OVERLAP;
 use super::check::Check;
 use crate::core::{Comparison, Mistake};
 
@@ -27,6 +29,7 @@ pub(crate) const CHECKS: &[Check<Standard>] = &[
     require::CHECK,
     grid::CHECK,
     overlap::CHECK,
+    tile::CHECK,
     extension::CHECK,
     picture_format::CHECK,
     alpha_mode::CHECK,
@@ -59,6 +62,8 @@ pub struct Standard {
     grid: Option<grid::Grid>,
     /// Placed objects may not pass through each other, or through the host.
     no_overlaps: Option<overlap::NoOverlaps>,
+    /// The model must fit beside the tiles of its kit.
+    tile: Option<tile::Tile>,
 }
 
 impl Standard {
@@ -67,7 +72,12 @@ impl Standard {
     }
 
     pub(super) fn mistakes(&self) -> Vec<Mistake> {
-        self.grid.iter().filter_map(grid::Grid::mistake).collect()
+        let of_grid = self.grid.as_ref().and_then(grid::Grid::mistake);
+        of_grid.into_iter().chain(self.tile.as_ref().and_then(tile::Tile::mistake)).collect()
+    }
+
+    pub(super) fn tile_globs(&self) -> &[String] {
+        self.tile.as_ref().map_or(&[], |tile| &tile.like)
     }
 
     pub(super) fn compare(&self, new: &Self, comparison: &mut Comparison) {
@@ -83,6 +93,7 @@ impl Standard {
             no_lights,
             grid,
             no_overlaps,
+            tile,
         } = self;
         comparison.within("names", |comparison| names.compare(&new.names, comparison));
         comparison.within("forbid", |comparison| forbid.compare(&new.forbid, comparison));
@@ -95,5 +106,6 @@ impl Standard {
         comparison.switch("no_lights", *no_lights, new.no_lights);
         comparison.table("grid", grid.as_ref(), new.grid.as_ref(), grid::Grid::compare);
         comparison.table("no_overlaps", no_overlaps.as_ref(), new.no_overlaps.as_ref(), overlap::NoOverlaps::compare);
+        comparison.table("tile", tile.as_ref(), new.tile.as_ref(), tile::Tile::compare);
     }
 }

@@ -13,7 +13,7 @@ use crate::core::{Comparison, Finding, Pattern, Rule, Skipped, Stage, Text, part
 use crate::rules::check::{Check, Needs};
 use crate::subject::Subject;
 
-static OVERLAP: Rule = Rule::new(
+pub static OVERLAP: Rule = Rule::new(
     "standard/overlap",
     Stage::Standard,
     Text {
