@@ -4,8 +4,11 @@ import bpy
 
 from . import host, repairs, show
 from .program import Problem
+from .report import Finding
 from .scene import object_mode
 from .session import redraw, session
+
+MOST_ROUNDS = 3
 
 
 class CheckScene(bpy.types.Operator):
@@ -49,20 +52,32 @@ class Fix(bpy.types.Operator):
     bl_options = {"UNDO"}
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        # The scene may have changed since the last check, and a stale mark would move the model wrongly.
-        session.check_scene(context.scene)
-        session.poll(wait=True)
-        if session.report is None:
-            return {"CANCELLED"}
-        findings = repairs.repairable(session.report.findings)
-        with object_mode():
-            left = [finding.rule for finding in findings if not repairs.make(finding)]
-        if left:
-            self.report({"WARNING"}, f"Left alone, since it is animated, linked or hidden: {', '.join(left)}.")
+        made = 0
+        # A repair can uncover another fault: a mirrored parent, once applied, leaves its child rotated.
+        for _ in range(MOST_ROUNDS):
+            findings = _repairable_now(context.scene)
+            with object_mode():
+                made_now = sum(repairs.make(finding) for finding in findings)
+            made += made_now
+            if made_now == 0:
+                break
         else:
-            self.report({"INFO"}, f"Repairs made: {len(findings)}.")
-        session.check_scene(context.scene)
-        return {"FINISHED"}
+            findings = _repairable_now(context.scene)
+
+        if findings:
+            rules = ", ".join(finding.rule for finding in findings)
+            self.report({"WARNING"}, f"To fix by hand: {rules}. Fix leaves animated, linked and hidden objects alone.")
+        elif made:
+            self.report({"INFO"}, f"Findings fixed: {made}.")
+        redraw()
+        return {"FINISHED"} if made else {"CANCELLED"}
+
+
+def _repairable_now(scene: bpy.types.Scene) -> list[Finding]:
+    """The scene may have changed since the last check, and a stale mark would move the model wrongly."""
+    session.check_scene(scene)
+    session.poll(wait=True)
+    return repairs.repairable(session.report.findings) if session.report else []
 
 
 class LoadHost(bpy.types.Operator):

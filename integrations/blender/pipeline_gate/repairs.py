@@ -38,13 +38,24 @@ def _is_fixed(one: bpy.types.Object) -> bool:
     return not (is_animated or is_linked or one.constraints) and one.visible_get()
 
 
-def _apply(objects: list[bpy.types.Object], location: bool = False, rotation: bool = False, scale: bool = False) -> None:
+def _apply(
+    objects: list[bpy.types.Object], location: bool = False, rotation: bool = False, scale: bool = False
+) -> None:
     """Parents must come before their children, who take on what a parent gives up."""
     for one in objects:
         if one.type not in ("MESH", "EMPTY", "ARMATURE"):
             continue
         select_only([one])
+        was_mirrored = one.matrix_world.is_negative
         bpy.ops.object.transform_apply(location=location, rotation=rotation, scale=scale, isolate_users=True)
+        bpy.context.view_layer.update()
+        if one.type == "MESH" and one.matrix_world.is_negative != was_mirrored and not _blender_unmirrors_faces():
+            one.data.flip_normals()
+
+
+def _blender_unmirrors_faces() -> bool:
+    """Without this option, applying a negative scale turns a mesh inside out."""
+    return "corrective_flip_normals" in bpy.ops.object.transform_apply.get_rna_type().properties
 
 
 def _apply_to_marked(finding: Finding, rotation: bool = False, scale: bool = False) -> bool:
@@ -74,16 +85,16 @@ def _move_model(finding: Finding) -> bool:
 
 # In the order in which they are made. Marks are positions, so what moves the model comes last.
 REPAIRS: dict[str, Repair] = {
-    "flipped-faces": _on_faces(lambda: bpy.ops.mesh.flip_normals()),
-    "inside-out-shells": _on_faces(lambda: bpy.ops.mesh.normals_make_consistent(inside=False)),
-    "duplicate-triangles": _on_faces(
+    "FlippedFaces": _on_faces(lambda: bpy.ops.mesh.flip_normals()),
+    "InsideOutShells": _on_faces(lambda: bpy.ops.mesh.normals_make_consistent(inside=False)),
+    "DuplicateTriangles": _on_faces(
         lambda: bpy.ops.mesh.remove_doubles(threshold=MERGE_DISTANCE_M, use_unselected=True)
     ),
-    "degenerate-triangles": _on_faces(lambda: bpy.ops.mesh.dissolve_degenerate(threshold=MERGE_DISTANCE_M)),
-    "apply-scale": lambda finding: _apply_to_marked(finding, scale=True),
-    "apply-rotation": lambda finding: _apply_to_marked(finding, rotation=True),
-    "move-to-ground": _move_model,
-    "move-to-center": _move_model,
+    "DegenerateTriangles": _on_faces(lambda: bpy.ops.mesh.dissolve_degenerate(threshold=MERGE_DISTANCE_M)),
+    "ApplyScale": lambda finding: _apply_to_marked(finding, scale=True),
+    "ApplyRotation": lambda finding: _apply_to_marked(finding, rotation=True),
+    "MoveToGround": _move_model,
+    "MoveToCenter": _move_model,
 }
 
 
@@ -93,4 +104,5 @@ def repairable(findings: list[Finding]) -> list[Finding]:
 
 
 def make(finding: Finding) -> bool:
+    export.go_to_rest_frame(bpy.context.scene)
     return REPAIRS[finding.repair or ""](finding)

@@ -50,6 +50,11 @@ class Report:
     # Failures first.
     findings: list[Finding]
 
+    def drop_marks(self) -> None:
+        for finding in self.findings:
+            finding.triangles = finding.triangles[:0]
+            finding.segments = finding.segments[:0]
+
 
 def read(document: dict[str, Any], root: Path, path: str) -> Report | None:
     """The report on the model at `path`, which is from the project's `root`."""

@@ -34,10 +34,10 @@ class Session:
         self.clear()
         try:
             target = settings.export_path(scene)
-            if target is None or target.suffix.lower() not in (".glb", ".gltf"):
+            if target is None or target.suffix.lower() not in export.FORMATS:
                 raise Problem("Set the export path to the .glb or .gltf file that this model becomes.")
             check = self._prepare(target)
-            check.start(export.write(scene, check.scratch))
+            check.start(export.write(scene, check.scratch, target.suffix.lower()))
         except Problem as problem:
             self._fail(problem)
         _start_polling()
@@ -55,6 +55,8 @@ class Session:
                 self._prepare(file).start()
             if self._check and (wait or not self._check.is_running()):
                 report = self._check.result()
+                if not export.keeps_positions(bpy.context.scene):
+                    report.drop_marks()
                 self.clear()
                 self.report = report
         except Problem as problem:

@@ -3,7 +3,7 @@
 import bmesh
 import bpy
 
-from . import locate
+from . import export, locate
 from .report import Finding
 from .scene import select_only, set_mode
 
@@ -14,6 +14,7 @@ def go_to(finding: Finding) -> bool:
     if finding.clip is not None:
         return _go_to_clip(finding.clip, finding.time_s)
 
+    export.go_to_rest_frame(bpy.context.scene)
     faces = locate.faces(finding.triangles)
     is_whole_objects = all(len(indices) == len(owner.data.polygons) for owner, indices in faces.items())
     if faces and is_whole_objects:
@@ -77,7 +78,9 @@ def _go_to_clip(name: str, time_s: float | None) -> bool:
         _play(player, action)
     if time_s is not None:
         frame = round(time_s * scene.render.fps / scene.render.fps_base, 3)
-        scene.frame_set(int(frame), subframe=frame % 1)
+        if players and export.options_of(scene).get("export_anim_slide_to_zero"):
+            frame += min(action.frame_range[0] for action in players.values())
+        scene.frame_set(int(frame // 1), subframe=frame % 1)
     return bool(players)
 
 

@@ -13,7 +13,7 @@ import pytest
 HOME = tempfile.TemporaryDirectory(prefix="blender-home-")
 os.environ["BLENDER_USER_RESOURCES"] = HOME.name
 
-import bpy  # noqa: E402
+import bpy
 
 MODULE = "bl_ext.user_default.pipeline_gate"
 

@@ -164,6 +164,21 @@ def test_one_fix_repairs_all_and_one_undo_takes_it_back(session):
     assert failures(session) == before
 
 
+def world_points():
+    bpy.context.view_layer.update()
+    return [axis for one in bpy.data.objects for vertex in one.data.vertices for axis in one.matrix_world @ vertex.co]
+
+
+def test_fix_applies_a_mirrored_parents_transform_and_moves_no_vertex(session):
+    crate = sound_prop()
+    bpy.data.objects["Handle"].parent = crate
+    crate.scale = (1.5, -1.5, 1.5)
+    before = world_points()
+    bpy.ops.pipeline_gate.fix()
+    assert failures(session) == []
+    assert world_points() == pytest.approx(before, abs=1e-6)
+
+
 def test_fix_leaves_an_animated_object_alone(session):
     crate = sound_prop()
     scale_unapplied(crate)
@@ -181,6 +196,59 @@ def test_faces_that_modifiers_made_select_the_faces_that_they_came_from(session,
     assert failures(session).count("floating/piece") == 2
     assert click(session, "floating/piece") == {"Crate": [6, 7, 8, 9, 10, 11]}
     assert not any("pipeline" in name for name in crate.data.attributes.keys())  # noqa: SIM118
+
+
+def test_a_keyed_objects_faces_are_found_from_any_frame(session):
+    crate = new_object("Crate", ((0, 0, 0.5), 1.0))
+    flip_a_face(crate)
+    for frame in [0, 24]:
+        crate.location.x = frame
+        crate.keyframe_insert("location", frame=frame)
+    bpy.context.scene.frame_set(12)
+    check(session)
+    assert click(session, "budget/flipped_faces") == {"Crate": [2]}
+
+
+def test_fix_moves_nothing_if_the_export_has_other_axes(session, project):
+    sound_prop()
+    export(session, project / "props/crate.glb", export_yup=False)
+    assert "origin/too-deep" in failures(session)
+    before = world_points()
+    bpy.ops.pipeline_gate.fix()
+    assert world_points() == before
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"export_animations": False, "export_skins": False, "export_materials": "NONE"},
+        {"export_apply": True, "export_tangents": True, "export_animation_mode": "SCENE"},
+    ],
+)
+def test_check_judges_the_bytes_that_the_last_export_would_write(extension, session, project, options):
+    crate = sound_prop()
+    crate.modifiers.new("Bevel", "BEVEL")
+    crate.keyframe_insert("location", frame=1)
+    export(session, project / "props/crate.glb", **options)
+    stand_in = extension.export.write(bpy.context.scene, project, ".glb")
+    assert stand_in.read_bytes() == (project / "props/crate.glb").read_bytes()
+
+
+def test_check_writes_no_texture_where_the_saved_settings_put_them(session, project):
+    material = bpy.data.materials.new("Wood")
+    if material.node_tree is None:
+        material.use_nodes = True
+    texture = material.node_tree.nodes.new("ShaderNodeTexImage")
+    texture.image = bpy.data.images.new("wood", 8, 8)
+    material.node_tree.links.new(texture.outputs[0], material.node_tree.nodes["Principled BSDF"].inputs[0])
+    crate = sound_prop()
+    crate.data.uv_layers.new()
+    crate.data.materials.append(material)
+    bpy.context.scene["glTF2ExportSettings"] = {"export_texture_dir": str(project / "textures")}
+    bpy.context.scene.pipeline_gate.export_path = str(project / "props/crate.gltf")
+    check(session)
+    assert failures(session) == []
+    assert not (project / "textures").exists()
 
 
 def test_open_edges_are_selected(session, project):
