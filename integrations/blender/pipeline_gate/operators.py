@@ -5,7 +5,7 @@ import bpy
 from . import host, repairs, show
 from .program import Problem
 from .report import Finding
-from .scene import object_mode
+from .scene import object_mode, set_mode
 from .session import redraw, session
 
 MOST_ROUNDS = 3
@@ -52,6 +52,8 @@ class Fix(bpy.types.Operator):
     bl_options = {"UNDO"}
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        # An undo step that ends in Edit Mode holds only the meshes that are being edited.
+        set_mode("OBJECT")
         made = 0
         # A repair can uncover another fault: a mirrored parent, once applied, leaves its child rotated.
         for _ in range(MOST_ROUNDS):
@@ -70,7 +72,7 @@ class Fix(bpy.types.Operator):
         elif made:
             self.report({"INFO"}, f"Findings fixed: {made}.")
         redraw()
-        return {"FINISHED"} if made else {"CANCELLED"}
+        return {"FINISHED"}
 
 
 def _repairable_now(scene: bpy.types.Scene) -> list[Finding]:
@@ -90,6 +92,7 @@ class LoadHost(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         if session.report is None or session.report.host is None:
             return {"CANCELLED"}
+        set_mode("OBJECT")
         try:
             host.load(context.scene, session.report.host)
         except Problem as problem:

@@ -38,9 +38,9 @@ def _draw() -> None:
     triangles = np.concatenate([finding.triangles for finding in findings])
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("NONE")
-    _fill(triangles, (*PINK, 0.2))
+    _fill(triangles, (*PINK, 0.25))
     # An outline shows a triangle that has no area.
-    _lines(triangles[:, [0, 1, 1, 2, 2, 0]], (*PINK, 0.9), width=1.5)
+    _lines(triangles[:, [0, 1, 1, 2, 2, 0]], (*PINK, 0.5), width=1.0)
     _lines(np.concatenate([finding.segments for finding in findings]), (*YELLOW, 1.0), width=3.0)
     gpu.state.blend_set("NONE")
 

@@ -9,10 +9,10 @@ from .program import Problem, project_root
 from .report import Budget, Finding, Report
 from .session import session
 
-LETTER_WIDTH_PX = 6.4
+LETTER_WIDTH_PX = 6.0
 MARGIN_PX = 56
 MAX_FINDINGS = 40
-VERDICTS = {"pass": ("Passes", "CHECKMARK"), "waived": ("Passes by a waiver", "INFO"), "fail": ("Fails", "CANCEL")}
+VERDICTS = {"pass": ("passes", "CHECKMARK"), "waived": ("passes by a waiver", "INFO"), "fail": ("fails", "CANCEL")}
 
 
 class Panel(bpy.types.Panel):
@@ -56,7 +56,9 @@ def _draw_project(layout: bpy.types.UILayout, scene: bpy.types.Scene) -> None:
 def _draw_report(layout: bpy.types.UILayout, report: Report) -> None:
     verdict, icon = VERDICTS[report.status]
     about = f"as class {report.model_class}" if report.model_class else "with no class"
-    layout.label(text=f"{report.path.rpartition('/')[2]} {verdict.lower()} {about}", icon=icon, translate=False)
+    row = layout.row()
+    row.alert = report.status == "fail"
+    row.label(text=f"{report.path.rpartition('/')[2]} {verdict} {about}", icon=icon, translate=False)
     if report.host:
         layout.operator(operators.LoadHost.bl_idname, icon="IMPORT")
     bars = layout.column(align=True)
@@ -80,11 +82,13 @@ def _draw_budget(layout: bpy.types.UILayout, budget: Budget) -> None:
     if limit == 0:
         return
     text = f"{budget.measure}: {_number(budget.value)} {word} {_number(limit)}"
+    if ceiling is not None and budget.value > ceiling:
+        text += ", over"
     layout.progress(type="BAR", factor=max(0.0, min(1.0, budget.value / limit)), text=text, translate=False)
 
 
 def _number(value: float) -> str:
-    return f"{value:,.3f}".rstrip("0").rstrip(".")
+    return f"{value:z,.3f}".rstrip("0").rstrip(".")
 
 
 def _draw_finding(layout: bpy.types.UILayout, index: int, finding: Finding) -> None:
@@ -93,8 +97,12 @@ def _draw_finding(layout: bpy.types.UILayout, index: int, finding: Finding) -> N
     button = layout.operator(operators.ShowFinding.bl_idname, text=finding.rule, icon=icon, depress=is_chosen)
     button.index = index
     _paragraph(layout, finding.message)
-    if is_chosen:
-        _paragraph(layout, f"To fix it: {finding.help}")
+    if not is_chosen:
+        return
+    # The message gives glTF's axes.
+    if finding.position is not None:
+        _paragraph(layout, f"In Blender: ({', '.join(_number(axis) for axis in finding.position)})")
+    _paragraph(layout, f"To fix it: {finding.help}")
 
 
 def _paragraph(layout: bpy.types.UILayout, text: str) -> None:

@@ -20,6 +20,7 @@ class Finding:
     node: str | None
     clip: str | None
     time_s: float | None
+    position: Points | None
     # The name of the repair that `pipeline fix` has for it.
     repair: str | None
     # Of shape (n, 3, 3) and (n, 2, 3), in world space.
@@ -109,6 +110,7 @@ def _finding(fields: dict[str, Any]) -> Finding:
         node=fields.get("node"),
         clip=fields.get("clip"),
         time_s=fields.get("time_s"),
+        position=_z_up([[fields["position"]]], corners=1)[0, 0] if "position" in fields else None,
         repair=fields.get("repair"),
         triangles=_z_up(marks.get("triangles", []), corners=3),
         segments=_z_up(marks.get("segments", []), corners=2),

@@ -147,11 +147,15 @@ def test_a_finding_selects_just_its_fault_and_fix_gives_a_passing_export(session
     assert [len(one.data.polygons) for one in bpy.data.objects] == [12, 6]
 
 
-def test_one_fix_repairs_all_and_one_undo_takes_it_back(session):
+@pytest.mark.parametrize("mode", ["OBJECT", "EDIT"])
+def test_one_fix_repairs_all_and_one_undo_takes_it_back(session, mode):
     crate = sound_prop()
     for breaks in [flip_a_face, turn_knob_inside_out, add_a_sliver, move_aside, scale_unapplied, sink]:
         breaks(crate)
+    bpy.context.view_layer.objects.active = crate
     bpy.ops.ed.undo_push(message="Broken")
+    bpy.ops.object.mode_set(mode=mode)
+    bpy.ops.ed.undo_push(message="Mode")
     check(session)
     before = failures(session)
     assert len(before) == 6
@@ -249,6 +253,13 @@ def test_check_writes_no_texture_where_the_saved_settings_put_them(session, proj
     check(session)
     assert failures(session) == []
     assert not (project / "textures").exists()
+
+
+def test_a_findings_position_is_in_blenders_axes(session):
+    sound_prop()
+    new_object("Mug", ((0.1, 0.2, 1.5), 0.1))
+    check(session)
+    assert [list(one.position) for one in session.report.findings] == [pytest.approx([0.1, 0.2, 1.5])]
 
 
 def test_open_edges_are_selected(session, project):
