@@ -5,14 +5,16 @@ set -euo pipefail
 
 pipeline=$1 since=$2
 shift 2
+root=$(git rev-parse --show-toplevel)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# Reads paths, and prints the repository of each, a tab, and its path in that repository. Submodules have their own.
+# Reads paths from the top of the checkout. Prints the repository of each, a tab, and its path in that repository.
+# Submodules have their own.
 by_repository() {
   local path folder last="" top="" prefix=""
   while IFS= read -r path; do
-    path=./$path
+    path=$root/$path
     folder=${path%/*}
     if [[ $folder != "$last" ]]; then
       top=$(git -C "$folder" rev-parse --show-toplevel)
@@ -52,7 +54,7 @@ done
 # The reports compare each changed model with its old version.
 if [[ -n $since && -s $work/fetched ]]; then
   base=$(git merge-base HEAD "$since")
-  git diff -z --name-only --relative --diff-filter=M "$base" | tr '\0' '\n' | LC_ALL=C sort > "$work/changed"
+  git -C "$root" diff -z --name-only --diff-filter=M "$base" | tr '\0' '\n' | LC_ALL=C sort > "$work/changed"
   LC_ALL=C comm -12 "$work/changed" "$work/fetched" | by_repository | lfs_in_batches fetch origin "$base" ||
     echo "The old models could not be fetched from Git LFS, so they are not compared." >&2
 fi

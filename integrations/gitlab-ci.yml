@@ -26,7 +26,9 @@ models:
       fi
     - echo '*' > .pipeline-gate/.gitignore
   script:
-    - bash .pipeline-gate/bin/fetch-lfs.sh .pipeline-gate/bin/pipeline "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    - >-
+      bash .pipeline-gate/bin/fetch-lfs.sh .pipeline-gate/bin/pipeline "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+      || echo "Some files could not be fetched from Git LFS, so their models fail."
     - >-
       .pipeline-gate/bin/pipeline check
       ${CI_MERGE_REQUEST_DIFF_BASE_SHA:+--since "$CI_MERGE_REQUEST_DIFF_BASE_SHA"}
