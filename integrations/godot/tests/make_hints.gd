@@ -16,6 +16,7 @@ func _initialize() -> void:
 		_write("a-%s" % hint, "mesh", "child")
 	for hint: String in ["col", "convcol"]:
 		_write("a", "mesh-%s" % hint, "")
+	_write("a-collider", "mesh", "")
 	quit()
 
 
