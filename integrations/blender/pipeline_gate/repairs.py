@@ -26,6 +26,12 @@ def _on_faces(operator: Callable[[], object]) -> Repair:
     return repair
 
 
+def _dissolve_degenerate() -> None:
+    # A face with a straight corner has area, and is only badly cut into triangles.
+    bpy.ops.mesh.quads_convert_to_tris()
+    bpy.ops.mesh.dissolve_degenerate(threshold=MERGE_DISTANCE_M)
+
+
 def _lineage(one: bpy.types.Object) -> list[bpy.types.Object]:
     return [*_lineage(one.parent), one] if one.parent else [one]
 
@@ -86,11 +92,11 @@ def _move_model(finding: Finding) -> bool:
 # In the order in which they are made. Marks are positions, so what moves the model comes last.
 REPAIRS: dict[str, Repair] = {
     "FlippedFaces": _on_faces(lambda: bpy.ops.mesh.flip_normals()),
-    "InsideOutShells": _on_faces(lambda: bpy.ops.mesh.normals_make_consistent(inside=False)),
+    "InsideOutShells": _on_faces(lambda: bpy.ops.mesh.flip_normals()),
     "DuplicateTriangles": _on_faces(
         lambda: bpy.ops.mesh.remove_doubles(threshold=MERGE_DISTANCE_M, use_unselected=True)
     ),
-    "DegenerateTriangles": _on_faces(lambda: bpy.ops.mesh.dissolve_degenerate(threshold=MERGE_DISTANCE_M)),
+    "DegenerateTriangles": _on_faces(_dissolve_degenerate),
     "ApplyScale": lambda finding: _apply_to_marked(finding, scale=True),
     "ApplyRotation": lambda finding: _apply_to_marked(finding, rotation=True),
     "MoveToGround": _move_model,

@@ -147,6 +147,38 @@ def test_a_finding_selects_just_its_fault_and_fix_gives_a_passing_export(session
     assert [len(one.data.polygons) for one in bpy.data.objects] == [12, 6]
 
 
+@pytest.mark.parametrize("breaks", [flip_a_face, turn_knob_inside_out, double_a_face])
+def test_fix_repairs_a_mesh_whose_faces_share_no_vertices(session, breaks):
+    crate = sound_prop()
+    breaks(crate)
+    change(crate, lambda mesh: bmesh.ops.split_edges(mesh, edges=mesh.edges[:]))
+    check(session)
+    assert len(failures(session)) == 1
+    bpy.ops.pipeline_gate.fix()
+    assert failures(session) == []
+    assert len(crate.data.polygons) == 12
+
+
+def test_fix_turns_a_shell_that_is_inside_out_but_for_one_face(session):
+    crate = sound_prop()
+    change(crate, lambda mesh: bmesh.ops.reverse_faces(mesh, faces=mesh.faces[7:12]))
+    bpy.ops.pipeline_gate.fix()
+    assert failures(session) == []
+    assert all(face.normal.dot(face.center - Vector((0, 0, 1.05))) > 0 for face in crate.data.polygons[6:])
+
+
+def test_fix_keeps_a_face_whose_straight_corner_gave_a_degenerate_triangle(session):
+    crate = sound_prop()
+    corners = [(0, 0, 1), (0.2, 0, 1), (0.4, 0, 1), (0.2, 0, 1.4)]
+    change(crate, lambda mesh: mesh.faces.new([mesh.verts.new(corner) for corner in corners]))
+    area = sum(face.area for face in crate.data.polygons)
+    check(session)
+    assert failures(session) == ["budget/degenerate_triangles"]
+    bpy.ops.pipeline_gate.fix()
+    assert failures(session) == []
+    assert sum(face.area for face in crate.data.polygons) == pytest.approx(area)
+
+
 @pytest.mark.parametrize("mode", ["OBJECT", "EDIT"])
 def test_one_fix_repairs_all_and_one_undo_takes_it_back(session, mode):
     crate = sound_prop()
