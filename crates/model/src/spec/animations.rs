@@ -21,7 +21,7 @@ codes! {
     error ANIMATION_SAMPLER_INPUT_ACCESSOR_WITHOUT_BOUNDS: "Key times have no `min` and `max`.";
     error ANIMATION_SAMPLER_INPUT_ACCESSOR_TOO_FEW_ELEMENTS: "A cubic spline has fewer than two keys.";
     error ACCESSOR_ANIMATION_INPUT_NEGATIVE: "A key lies before time 0.",
-        fix: "In Blender, move every key to frame 0 or later, or export with Animation > Time > Set All glTF Animation Starting at 0.";
+        fix: "In Blender, move every key to frame 0 or later, or export with Animation > Rest & Ranges > Set All glTF Animation Starting at 0.";
     error ACCESSOR_ANIMATION_INPUT_NON_INCREASING: "Key times do not rise.";
     error ANIMATION_SAMPLER_OUTPUT_ACCESSOR_INVALID_FORMAT: "Key values have a type that their path does not allow.";
     error ANIMATION_SAMPLER_OUTPUT_ACCESSOR_INVALID_COUNT: "The number of key values does not fit the number of times.";

@@ -8,10 +8,10 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Plain,
     meaning: "The number under KEY in the `extras` of the asset, the scene or a node. Of several, one that breaks the limit, else the largest. A model without it fails.",
     why: "The game reads it, and trusts it to be in range.",
-    fix: "Set it under Object Properties > Custom Properties, and export with Include > Custom Properties.",
+    fix: "Set it under Object Properties > Custom Properties, and export with Include > Data > Custom Properties.",
     example: "{ min = 0, max = 100 }",
     may_be_negative: true,
-    fix_under: "Set it under Object Properties > Custom Properties, and export with Include > Custom Properties.",
+    fix_under: "Set it under Object Properties > Custom Properties, and export with Include > Data > Custom Properties.",
     take,
     ..Measure::ON_REQUEST
 };

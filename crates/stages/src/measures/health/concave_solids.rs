@@ -10,7 +10,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Count,
     meaning: "Colliders that are named as convex and have a hollow deeper than 1 mm and 0.5% of their size.",
     why: "The engine wraps it in a hull, and bodies stop in mid-air at its hollows.",
-    fix: "Run Mesh > Convex Hull on the shape, or split it into convex ones.",
+    fix: "In Edit Mode, select all of the collider and run Mesh > Convex Hull with Join Triangles unticked. Or split it into convex colliders.",
     example: "0",
     is_health: true,
     take,

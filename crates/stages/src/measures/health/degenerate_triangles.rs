@@ -10,7 +10,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Count,
     meaning: "Triangles with no area: less than a micrometre across their narrowest way.",
     why: "It draws nothing, has no normal, and upsets baking and collision.",
-    fix: "In Edit Mode, select all and run Mesh > Clean Up > Degenerate Dissolve.",
+    fix: "In Edit Mode, select all and run Mesh > Clean Up > Degenerate Dissolve. If one stays, it is part of a face with a straight corner: run Face > Triangulate Faces on that face.",
     example: "0",
     is_health: true,
     repair: Some(Repair::DegenerateTriangles),

@@ -9,7 +9,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Count,
     meaning: "Triangles whose three vertex normals all point behind them.",
     why: "The face is lit from behind, so it shows dark.",
-    fix: "Run Mesh > Normals > Reset Vectors, then Recalculate Outside.",
+    fix: "In Edit Mode, select all and run Mesh > Normals > Reset Vectors, then Recalculate Outside.",
     example: "0",
     is_health: true,
     take,

@@ -10,7 +10,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Count,
     meaning: "Triangles wound against their neighbours: the fewest to turn over so that each patch agrees.",
     why: "A face that is turned away is not drawn, and shows as a hole.",
-    fix: "In Edit Mode, select all and run Mesh > Normals > Recalculate Outside (Shift+N).",
+    fix: "In Edit Mode, select all and run Mesh > Normals > Recalculate Outside (Shift+N). If the faces are not joined, as after an import, run Mesh > Clean Up > Merge by Distance first.",
     example: "0",
     is_health: true,
     repair: Some(Repair::FlippedFaces),

@@ -10,7 +10,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Count,
     meaning: "Nodes that place a mesh through a negative scale.",
     why: "Some engines draw a mirrored mesh inside out, and most cannot batch it.",
-    fix: "Run Object > Apply > Scale, then recalculate the normals.",
+    fix: "Run Object > Apply > Scale. Then, in Edit Mode, select all and run Mesh > Normals > Recalculate Outside.",
     example: "0",
     is_health: true,
     repair: Some(Repair::ApplyScale),

@@ -7,7 +7,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Count,
     meaning: "Edges with one triangle, once vertices at one position count as one.",
     why: "A hole lets light and sight through, and shadows leak from it.",
-    fix: "Use Select > Select All by Trait > Non Manifold, then fill the holes with F.",
+    fix: "In Edit Mode with edge selection, use Select > Select All by Trait > Non Manifold, then fill the holes with F.",
     example: "0",
     is_health: true,
     take,

@@ -10,7 +10,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Count,
     meaning: "Nodes that place a mesh at a scale other than 1, counting their parents'. The scale that quantization needs does not count.",
     why: "Physics, particles and children inherit the scale, and behave differently for it.",
-    fix: "Select all, and run Object > Apply > Scale.",
+    fix: "Select all, and run Object > Apply > Scale. Objects that share a mesh need Object > Relations > Make Single User > Object & Data first.",
     example: "0",
     is_health: true,
     repair: Some(Repair::ApplyScale),

@@ -12,7 +12,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Count,
     meaning: "Triangles whose alpha lets none of them show, in their own material or a variant's. The alpha is the texture's, times the factor's, times the vertex colour's.",
     why: "A part of the model is missing in the game, and the GPU still pays for it.",
-    fix: "Set the Alpha of the Principled BSDF to 1, or move the UVs onto the painted part of the texture. Delete faces that are meant to be unseen.",
+    fix: "Unplug Alpha from the Principled BSDF and set it to 1, or move the UVs onto the painted part of the texture. Delete faces that are meant to be unseen.",
     example: "0",
     is_health: true,
     take,

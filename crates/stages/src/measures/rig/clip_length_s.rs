@@ -10,7 +10,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Seconds,
     meaning: "The time of the last key of the longest clip. A file with no clip has no value.",
     why: "Memory and download size are shared by every model in the game.",
-    fix: "Trim the action, or export with Animation > Limit to Playback Range.",
+    fix: "Trim the action, or export with Animation > Rest & Ranges > Limit to Playback Range.",
     example: "\"10 s\"",
     fix_under: "Lengthen the action, and check the Frame Rate under Output Properties.",
     take,

@@ -11,7 +11,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Count,
     meaning: "Distinct joints in the file's skins.",
     why: "Engines cap it, and animation costs grow with it.",
-    fix: "Export with Armature > Export Deformation Bones Only, or merge bones.",
+    fix: "Export with Data > Armature > Export Deformation Bones Only, or merge bones.",
     example: "64",
     fix_under: "Export the armature with the mesh, and tick Data > Skinning. The mesh needs an Armature modifier.",
     take,

@@ -10,7 +10,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Count,
     meaning: "Distinct positions in skinned meshes that have no weight, or have all of it on `neutral_bone`, where Blender's exporter puts such vertices.",
     why: "They stay behind when the character moves, and pull the skin into spikes.",
-    fix: "Paint their weights in Weight Paint mode, or assign them to a bone's vertex group. To find them, in Edit Mode run Select > Select All by Trait > Ungrouped Vertices.",
+    fix: "Paint their weights in Weight Paint mode, or assign them to a bone's vertex group. To find them, in Edit Mode select all and run Mesh > Weights > Clean with Subset set to All Groups, then deselect all and run Select > Select All by Trait > Ungrouped Vertices.",
     example: "0",
     is_health: true,
     take,

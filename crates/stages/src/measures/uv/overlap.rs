@@ -10,7 +10,7 @@ pub(in crate::measures) static MEASURE: Measure = Measure {
     unit: Unit::Share,
     meaning: "The share of the covered UV area that is covered more than once, in the worst layout. UVs are not wrapped first.",
     why: "Light or wear that is baked for one face shows on the other too.",
-    fix: "Use Select > Select Overlap in the UV Editor to see it, and UV > Pack Islands to fix it.",
+    fix: "Use Select > Select Overlap in the UV Editor to see it (in Blender 5.2, Select All by Trait > Overlap), and UV > Pack Islands to fix it.",
     example: "\"1%\"",
     take,
     ..Measure::ON_REQUEST

@@ -16,7 +16,7 @@ pub(super) static RULE: ClipRule = ClipRule {
             checks: "The clip's travel is longer than `travel_m`. Its travel is the median movement of the points from the first pose to the last, along X and along Z.",
             why: "Where the game moves the character, a clip that travels too walks out of its collider and snaps back.",
             configure: "clips.in_place = { match = '^(Walk|Run)', travel_m = '5 cm' }",
-            fix: "In the Graph Editor, delete the horizontal Location channels of the bone that the message names, or download the clip again with In Place set.",
+            fix: "In the Graph Editor, delete the Location channels that carry the travel, on the bone that the message names. They are in the bone's own axes: X and Z for one that points up. Or download the clip again with In Place set.",
         },
     )
     .in_unit(Unit::Metres),

@@ -13,7 +13,7 @@ pub(super) static RULE: ClipRule = ClipRule {
             checks: "The clip's earliest key is later than `start_s`. `measured` is its time.",
             why: "Engines play a clip from 0, so the character freezes until the first key, on each loop.",
             configure: "clips.all.start_s = 0.05",
-            fix: "Move the keys to frame 0 in the Dope Sheet, or export with Animation > Bake & Merge > Set All glTF Animation Starting at 0.",
+            fix: "Move the keys to frame 0 in the Dope Sheet, or export with Animation > Rest & Ranges > Set All glTF Animation Starting at 0.",
         },
     )
     .in_unit(Unit::Seconds),

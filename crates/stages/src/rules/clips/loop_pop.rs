@@ -16,7 +16,7 @@ pub(super) static RULE: ClipRule = ClipRule {
             checks: "Less the clip's travel, some point ends further than `loop_m` from where it began. `measured` is the furthest.",
             why: "The character jumps by that much each time the cycle repeats.",
             configure: "clips.cycles = { match = '^(Walk|Run|Idle)', loop_m = '1 cm' }",
-            fix: "In the Dope Sheet, select the first keys of the bone that the message names, and copy them to the last frame with Shift+D.",
+            fix: "In the Dope Sheet, select the first keys of the bone that the message names, and copy them to the last frame with Shift+D. With root motion, leave out the Location channels that carry the travel.",
         },
     )
     .in_unit(Unit::Metres),

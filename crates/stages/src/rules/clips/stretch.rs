@@ -16,7 +16,7 @@ pub(super) static RULE: ClipRule = ClipRule {
             checks: "An edge grows by more than `stretch_m` from its length at rest. `measured` is the most.",
             why: "A vertex that is weighted to the wrong bone draws a spike across the character.",
             configure: "clips.all.stretch_m = '10 cm'",
-            fix: "Go to that time, select the marked vertex, and look at Sidebar > Item > Vertex Weights. Remove the weight of the bone that should not move it.",
+            fix: "Go to that time, select the marked vertex in Edit Mode, and look at Sidebar > Item > Vertex Weights. Remove the weight of the bone that should not move it.",
         },
     )
     .in_unit(Unit::Metres),

@@ -13,7 +13,7 @@ pub static OFF_CENTER: Rule = Rule::new(
         checks: "The middle of the bounds is further from the Y axis than `center_m`.",
         why: "The model appears beside the place where it is put, and swings round when it is turned.",
         configure: "origin.center_m = 0.25",
-        fix: "Select every object, and move them together until the middle of their bounds is on Blender's Z axis. For one object, run Object > Set Origin > Origin to Geometry with Center set to Bounds Center, and set Location X and Y to 0.",
+        fix: "Select every object, and move them together until the middle of their bounds is on Blender's Z axis. For one object, run Object > Apply > Rotation, then Object > Set Origin > Origin to Geometry with Center set to Bounds Center, and set Location X and Y to 0.",
     },
 )
 .in_unit(Unit::Metres)

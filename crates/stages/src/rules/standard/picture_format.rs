@@ -16,7 +16,7 @@ static PICTURE_FORMAT: Rule = Rule::new(
         checks: "A texture's bytes are in a format that is forbidden, or is not among those allowed.",
         why: "Not every platform reads every format, and JPEG spoils normal maps.",
         configure: "standard.picture_formats.allow = [\"png\", \"ktx2\"]",
-        fix: "Save the texture in an allowed format, or set Material > Images in the exporter.",
+        fix: "Save the texture in an allowed format, or set Data > Material > Images in the exporter.",
     },
 )
 .with_fixes(&[(FileFormat::Fbx, SAVE_AS), (FileFormat::Obj, SAVE_AS), (FileFormat::Image, SAVE_AS)]);
