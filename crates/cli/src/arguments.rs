@@ -8,10 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use project::internal::{Overrides, PLATFORMS, Shard};
 use project::{Error, Project};
 use report::Format;
-
-use crate::diff::Diff;
-use crate::fix::Fix;
-use crate::preview::PreviewOptions;
+use report::diff::Format as DiffFormat;
 
 /// Checks game models against rules written in TOML, fixes them, and builds them.
 #[derive(Parser)]
@@ -126,7 +123,7 @@ impl Command {
     /// Whether a program reads JSON from standard output, and so expects an error there too.
     pub(crate) fn prints_json(&self) -> bool {
         match self {
-            Self::Diff(diff) => diff.format == report::diff::Format::Json,
+            Self::Diff(diff) => diff.format == DiffFormat::Json,
             Self::Check(Check { output, .. }) | Self::Fix(Fix { output, .. }) | Self::Merge { output, .. } => {
                 output.format == Format::Json && output.output.is_none()
             }
@@ -283,4 +280,57 @@ pub(crate) struct Check {
     /// With --watch, look for changes every second, as a network drive needs
     #[arg(long, requires = "watch")]
     pub(crate) poll: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Fix {
+    #[command(flatten)]
+    pub(crate) selection: Selection,
+    /// Also make the repairs that change how a model looks or where it stands
+    #[arg(long = "unsafe")]
+    pub(crate) allows_unsafe: bool,
+    /// Say what would be repaired, and write nothing
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// Neither read nor write the cache
+    #[arg(long)]
+    pub(crate) no_cache: bool,
+    #[command(flatten)]
+    pub(crate) output: Output,
+}
+
+#[derive(Args)]
+pub(crate) struct Diff {
+    pub(crate) old: PathBuf,
+    pub(crate) new: PathBuf,
+    /// The format of the answer
+    #[arg(long, default_value = "human", value_parser = PossibleValuesParser::new(["human", "json", "markdown"]).map(diff_format))]
+    pub(crate) format: DiffFormat,
+    /// Draw both versions through one camera, and the changed surface in colour
+    #[arg(long, value_name = "FILE.png")]
+    pub(crate) picture: Option<PathBuf>,
+    /// Look for their buffers and textures as if both files were at this path
+    #[arg(long = "as", value_name = "PATH")]
+    pub(crate) as_path: Option<PathBuf>,
+}
+
+fn diff_format(name: String) -> DiffFormat {
+    match name.as_str() {
+        "json" => DiffFormat::Json,
+        "markdown" => DiffFormat::Markdown,
+        _ => DiffFormat::Human,
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct PreviewOptions {
+    /// The folder to write to, or a .png file for one model
+    #[arg(long, short, value_name = "PATH", default_value = "previews")]
+    pub(crate) output: PathBuf,
+    /// Draw a strip of frames of this clip, with the skeleton
+    #[arg(long, value_name = "NAME")]
+    pub(crate) clip: Option<String>,
+    /// Ignore waivers and the baseline, so that excused faults are drawn as failures
+    #[arg(long)]
+    pub(crate) no_waivers: bool,
 }

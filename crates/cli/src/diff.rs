@@ -1,38 +1,11 @@
 //! `diff`.
 
-use std::path::PathBuf;
-
-use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use project::Error;
 use project::internal::{self, Mistake, ModelDiff, Overrides};
-use report::diff::Format;
 use report::text::plain;
 
+use crate::arguments::Diff;
 use crate::terminal::print;
-
-#[derive(Args)]
-pub(crate) struct Diff {
-    old: PathBuf,
-    new: PathBuf,
-    /// The format of the answer
-    #[arg(long, default_value = "human", value_parser = PossibleValuesParser::new(["human", "json", "markdown"]).map(parse_format))]
-    pub(crate) format: Format,
-    /// Draw both versions through one camera, and the changed surface in colour
-    #[arg(long, value_name = "FILE.png")]
-    picture: Option<PathBuf>,
-    /// Look for their buffers and textures as if both files were at this path
-    #[arg(long = "as", value_name = "PATH")]
-    as_path: Option<PathBuf>,
-}
-
-fn parse_format(name: String) -> Format {
-    match name.as_str() {
-        "json" => Format::Json,
-        "markdown" => Format::Markdown,
-        _ => Format::Human,
-    }
-}
 
 /// Returns whether a game could not tell the two apart.
 pub(crate) fn diff(arguments: &Diff) -> Result<bool, Error> {

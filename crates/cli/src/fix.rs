@@ -1,6 +1,5 @@
 //! `fix`, and what it prints.
 
-use clap::Args;
 use project::Error;
 use project::internal::{self, CheckOptions, FixOptions, ModelFix};
 use report::Format;
@@ -8,25 +7,8 @@ use report::text::plain;
 use stages::Safety;
 use stages::units::counted;
 
-use crate::arguments::{Output, Selection};
+use crate::arguments::Fix;
 use crate::{check, terminal};
-
-#[derive(Args)]
-pub(crate) struct Fix {
-    #[command(flatten)]
-    selection: Selection,
-    /// Also make the repairs that change how a model looks or where it stands
-    #[arg(long = "unsafe")]
-    allows_unsafe: bool,
-    /// Say what would be repaired, and write nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Neither read nor write the cache
-    #[arg(long)]
-    no_cache: bool,
-    #[command(flatten)]
-    pub(crate) output: Output,
-}
 
 #[derive(Default)]
 struct Tally {

@@ -7,13 +7,16 @@ mod commands;
 mod diff;
 mod explain;
 mod fix;
+mod help;
 mod preview;
 mod terminal;
 mod watch;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
+
+use self::arguments::Arguments;
 
 // Reading a model's JSON is mostly small allocations, at which glibc's allocator is slow.
 #[cfg(target_os = "linux")]
@@ -21,7 +24,8 @@ use clap::Parser;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let command = arguments::Arguments::parse().command;
+    let matches = help::grouped(Arguments::command()).get_matches();
+    let command = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     // A panic within one model is caught and reported as that model's failure, so it is not printed as well.
     std::panic::set_hook(Box::new(|panic| {
         if !project::internal::is_catching_panics() {

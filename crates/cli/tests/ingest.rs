@@ -351,9 +351,9 @@ fn a_copied_host_is_found_in_every_encoding() {
 }
 
 #[test]
-fn a_format_that_is_not_read_gets_a_warning_where_a_class_takes_it() {
+fn a_format_that_is_not_read_gets_a_warning_unless_it_is_excluded() {
     let project = Scratch::new("exclude = ['props/source/**']\n[class.prop]\npaths = ['props/**']");
-    project.write("props/a.glb", cube()).write("props/source/a.fbx", "").write("art/a.fbx", "");
+    project.write("props/a.glb", cube()).write("props/source/a.fbx", "");
     assert_clean(&project);
     for extension in ["fbx", "FBX", "obj", "dae", "usd", "usda", "usdc", "usdz"] {
         let path = format!("props/b.{extension}");

@@ -13,7 +13,7 @@ fn column(triangles: u32) -> Vec<u8> {
 
 /// Small blocks with their middles at these places.
 fn blocks(places: &[[f64; 3]]) -> Vec<u8> {
-    glb(places.iter().map(|&place| ("block", block(place, [0.2; 3]))))
+    glb(["first", "second"].into_iter().zip(places).map(|(name, &place)| (name, block(place, [0.2; 3]))))
 }
 
 fn succeed(scratch: &Scratch, arguments: &[&str]) -> String {
@@ -53,10 +53,11 @@ fn the_starter_config_works_and_so_does_each_line_that_it_comments_out() {
 
     let commented = regex::Regex::new(r"(?m)^# (\[|[a-z_.]+ = )").unwrap();
     scratch.write("pipeline.toml", &*commented.replace_all(&scratch.read("pipeline.toml"), "$1"));
-    scratch.write("characters/hero.glb", column(6000));
+    scratch.write("characters/base.glb", std::fs::read(repository().join("assets/characters/keeper.glb")).unwrap());
     let report = scratch.report(&[]);
-    let statuses = ["props/altar.glb", "characters/hero.glb"].map(|path| &model(&report, path)["status"]);
-    assert_eq!(statuses, ["waived", "pass"]);
+    // The waiver leaves only what a line that was commented out adds.
+    assert_eq!(errors(model(&report, "props/altar.glb")), ["budget/untextured_triangles"]);
+    assert_eq!(errors(model(&report, "characters/base.glb")), [""; 0]);
 }
 
 #[test]
@@ -103,9 +104,10 @@ fn a_fit_copes_with_odd_names_and_broken_files() {
             .write(&format!("{folder}/broken.glb"), "no model")
             .write(&format!("{folder}/crate.glb"), cube());
     }
-    succeed(&scratch, &["init", "--fit"]);
+    let said = succeed(&scratch, &["init", "--fit"]);
+    assert_eq!(said.matches("broken.glb cannot be read whole").count(), 7, "{said}");
     let report = scratch.report(&[]);
-    assert_eq!([&report["summary"]["fail"], &report["summary"]["waived"]], [0, 14], "{report}");
+    assert_eq!([&report["summary"]["fail"], &report["summary"]["waived"]], [0, 7], "{report}");
 }
 
 #[test]
@@ -264,4 +266,61 @@ fn a_leads_own_help_shows_in_the_findings() {
     let report = scratch.write("crate.glb", cube()).report(&[]);
     assert!(report["models"][0]["findings"][0]["help"].as_str().unwrap().ends_with("See the wiki."));
     assert!(report["findings"][0]["help"].as_str().unwrap().ends_with("Ask the level team."));
+}
+
+#[test]
+fn many_leftovers_go_to_the_baseline_and_not_the_config() {
+    let scratch = Scratch::empty();
+    for number in 0..30 {
+        let mesh = block([0.0, 0.5, 0.0], [1.0; 3]);
+        scratch.write(&format!("{number}.glb"), glb([("box", if number < 12 { mesh.flipped() } else { mesh })]));
+    }
+    let said = succeed(&scratch, &["init", "--fit"]);
+    assert!(said.contains("budget/inside_out_shells in 12 models"), "{said}");
+    assert!(!scratch.read("pipeline.toml").contains("[[waive]]"));
+    assert_eq!(scratch.report(&[])["summary"]["waived"], 12);
+    assert_eq!(scratch.report(&["--no-waivers"])["summary"]["fail"], 12);
+}
+
+#[test]
+fn a_fit_reads_each_model_in_one_format() {
+    let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    let twins = Scratch::empty();
+    twins.write("gltf/crate.glb", cube()).write("obj/Crate.obj", triangle);
+    assert!(succeed(&twins, &["init", "--fit"]).contains("left out 1 OBJ file"));
+    let report = twins.report(&[]);
+    assert_eq!((&report["summary"]["models"], &report["findings"]), (&1.into(), &serde_json::json!([])));
+
+    let mixed = Scratch::empty();
+    mixed.write("gltf/crate.glb", cube()).write("obj/crate.obj", triangle).write("obj/sign.obj", triangle);
+    succeed(&mixed, &["init", "--fit"]);
+    assert_eq!(mixed.report(&[])["summary"]["models"], 3);
+}
+
+#[test]
+fn a_fit_gives_characters_a_skeleton_and_clip_rules() {
+    let read = |path: &str| std::fs::read(repository().join(path)).unwrap();
+    let scratch = Scratch::empty();
+    scratch.write("a.glb", read("assets/characters/keeper.glb")).write("b.glb", read("assets/characters/keeper.glb"));
+    succeed(&scratch, &["init", "--fit"]);
+    assert_eq!(scratch.report(&[])["summary"]["pass"], 2);
+    let report = scratch.write("c.glb", read("assets/faults/keeper_limps.glb")).report(&[]);
+    assert_eq!(errors(model(&report, "c.glb")), ["rig/skeleton-differs", "clips/loop-pop"]);
+}
+
+#[test]
+fn each_platform_gives_classes_to_extend() {
+    for (platform, class, triangles, rule) in [
+        ("vrchat", "vrchat-mobile-excellent", 7500, "budget/triangles"),
+        ("roblox", "roblox-mesh", 20_000, "custom/roblox-triangles"),
+        ("khronos", "khronos-planner", 40_000, "budget/triangles"),
+    ] {
+        let scratch = Scratch::new(&format!("[class.own]\nextends = '{class}'\npaths = ['*.glb']"));
+        scratch.write("at.glb", column(triangles)).write("over.glb", column(triangles + 4));
+        succeed(&scratch, &["init", "--with", platform]);
+        let report = scratch.report(&[]);
+        assert!(!errors(model(&report, "at.glb")).contains(&rule), "{report}");
+        assert!(errors(model(&report, "over.glb")).contains(&rule), "{report}");
+        refuse(&scratch, &["init", "--with", platform], "already exists");
+    }
 }

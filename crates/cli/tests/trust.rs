@@ -91,6 +91,8 @@ fn a_kill_in_the_middle_of_a_write_leaves_the_old_file_and_the_next_run_clears_u
     let (project, expected) = (settled(2), settled(3));
     resize(&project, 3);
     for command in ["build", "lock", "baseline"] {
+        // With a warm cache, the first file that it writes is its own.
+        project.run(&["check"]);
         let old = stored(&project);
         let killed = run_with_tiny_files(&project, "", command);
         assert_eq!(killed.status.code(), None, "{command} was not killed");

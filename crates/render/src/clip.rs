@@ -15,6 +15,7 @@ use crate::skeleton::Skeleton;
 use crate::view::{Tint, View, trimmed};
 
 const GHOST: Tint = Tint { color: BLUE, in_sight: 0.2, hidden: 0.0 };
+const HEADROOM: f64 = 0.2;
 const STRIP_FRAMES: usize = 12;
 const STRIP_COLUMNS: usize = 6;
 /// From the front and well to one side, which shows both a stride and a sway.
@@ -64,7 +65,9 @@ pub(crate) fn fault_views(
     scene.is_grey = !marks.is_empty() && scene.hides_pink();
     let lit = LitScene::new(scene, quality);
     let surface: Surface = lit.scene.triangles().collect();
-    let whole = ghost.iter().fold(extent(&pose), |bounds, (_, ghost)| bounds.union(&extent(ghost)));
+    let mut whole = ghost.iter().fold(extent(&pose), |bounds, (_, ghost)| bounds.union(&extent(ghost)));
+    // The caption lies over the top of the view.
+    whole.max.y += whole.size().y * HEADROOM;
 
     let draw = |framing: Framing| {
         let camera = close_up::camera(marks, &surface, &whole, framing, quality.aspect());

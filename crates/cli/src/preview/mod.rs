@@ -5,7 +5,6 @@ mod subject;
 
 use std::path::PathBuf;
 
-use clap::Args;
 use model::Model;
 use project::Error;
 use project::internal::{self, Mistake, PreviewLoader};
@@ -13,21 +12,8 @@ use report::text::plain;
 
 pub(crate) use self::attachments::attachments;
 use self::subject::Waived;
-use crate::arguments::Selection;
+use crate::arguments::{PreviewOptions, Selection};
 use crate::terminal::print;
-
-#[derive(Args)]
-pub(crate) struct PreviewOptions {
-    /// The folder to write to, or a .png file for one model
-    #[arg(long, short, value_name = "PATH", default_value = "previews")]
-    output: PathBuf,
-    /// Draw a strip of frames of this clip, with the skeleton
-    #[arg(long, value_name = "NAME")]
-    clip: Option<String>,
-    /// Ignore waivers and the baseline, so that excused faults are drawn as failures
-    #[arg(long)]
-    no_waivers: bool,
-}
 
 /// Returns whether every model could be drawn.
 pub(crate) fn preview(selection: &Selection, options: &PreviewOptions) -> Result<bool, Error> {

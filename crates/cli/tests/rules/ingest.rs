@@ -44,5 +44,9 @@ pub(crate) fn trials() -> Vec<Trial> {
         fails("ingest/unchecked", sound().file("chair.fbx", "binary")),
         passes("ingest/not-run", masked(&grey(4, 4))),
         fails("ingest/not-run", masked(b"not a picture")).times(1).saying("cut_edge"),
+        passes("ingest/backslash", linking("./stone.png")),
+        fails("ingest/backslash", linking(".\\stone.png")),
+        // A config from before the rule, which makes every warning of ingest an error.
+        fails("ingest/backslash", linking(".\\stone.png").with("--set=severity.'ingest/*'=error")),
     ]
 }

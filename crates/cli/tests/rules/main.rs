@@ -4,6 +4,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/gltf.rs"]
 mod gltf;
 mod trial;
 
@@ -25,8 +26,11 @@ macro_rules! families {
 }
 
 mod clearance;
+mod clips;
 mod cost;
+mod custom;
 mod cut_edge;
+mod decals;
 mod determinism;
 mod floating;
 mod health;
@@ -36,17 +40,23 @@ mod origin;
 mod placed;
 mod rig;
 mod room;
+mod skeleton;
 mod stain;
 mod standard;
 mod surfaces;
+mod tile;
 mod together;
 mod uv;
+mod variants;
 mod waste;
 
 families!(
     clearance,
+    clips,
     cost,
+    custom,
     cut_edge,
+    decals,
     determinism,
     floating,
     health,
@@ -56,24 +66,30 @@ families!(
     placed,
     rig,
     room,
+    skeleton,
     stain,
     standard,
     surfaces,
+    tile,
     together,
     uv,
+    variants,
     waste
 );
 
-/// The `spec/` codes have tests of their own, beside the reader.
+/// The `spec/` codes and `ingest/unread-geometry` have tests beside the reader, and a checkout's in `runner`.
 #[test]
 fn every_rule_and_measure_has_a_passing_and_a_failing_trial() {
     let trials = all_trials();
     let mut missing = Vec::new();
-    for rule in registry::all().filter(|rule| !rule.name.starts_with("spec/")) {
-        let (passing, failing): (Vec<_>, Vec<_>) =
-            trials.iter().filter(|trial| trial.rule().name == rule.name).partition(|trial| trial.must_pass());
-        missing.extend(passing.is_empty().then(|| format!("{} has no passing trial", rule.name)));
-        missing.extend(failing.is_empty().then(|| format!("{} has no failing trial", rule.name)));
+    let is_tested_elsewhere =
+        |name: &str| name.starts_with("spec/") || ["ingest/unread-geometry", "ingest/not-checked-out"].contains(&name);
+    for rule in registry::all().filter(|rule| !is_tested_elsewhere(&rule.name)) {
+        for (must_pass, kind) in [(true, "passing"), (false, "failing")] {
+            if !trials.iter().any(|trial| trial.rule().name == rule.name && trial.must_pass() == must_pass) {
+                missing.push(format!("{} has no {kind} trial", rule.name));
+            }
+        }
     }
     assert!(missing.is_empty(), "{}", missing.join("\n"));
 }

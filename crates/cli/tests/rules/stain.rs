@@ -59,5 +59,9 @@ pub(crate) fn trials() -> Vec<Trial> {
         fails(CHANGED, locked(REFUSE).file("host.glb", wall())),
         passes(CHANGED, locked(REFUSE).file("host.glb", wall()).after("lock")),
         passes(CHANGED, locked("stain.policy = 'allow'").file("host.glb", wall())),
+        fails(COPIED, on_cube(lifted(0.5).on_node(json!({ "name": "meat_near" })).part("meat_far", unit())))
+            .measuring(12.0),
+        passes("stain/not-locked", locked(REFUSE)),
+        fails("stain/not-locked", on_cube(lifted(0.5))),
     ]
 }

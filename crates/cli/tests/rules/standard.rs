@@ -60,6 +60,11 @@ pub(crate) fn trials() -> Vec<Trial> {
     let others = [
         passes("standard/file-name", file("Old Props/crate.glb")),
         fails("standard/file-name", file("props/Crate.glb")).saying("\"Crate.glb\""),
+        passes("standard/forbidden-name", alone("standard.forbid.node = '^Cube$'", cube())),
+        fails(
+            "standard/forbidden-name",
+            alone("standard.forbid.node = '^Cube$'", cube().on_node(json!({ "name": "Cube.001" }))),
+        ),
         passes("standard/picture-format", alone("standard.picture_formats.allow = ['png']", painted())),
         fails("standard/off-grid", alone("standard.grid.height_m = 0.25", slab(1.0))).measuring(0.12),
     ];

@@ -24,7 +24,7 @@ fn with_step(script: &str) -> Scratch {
 fn a_step_runs_when_its_input_its_options_or_its_output_changes() {
     let scratch = with_step(COPY);
     let built = || scratch.expect(0, &["build"]).out.contains("1 built");
-    assert_eq!(each(&scratch.report(&[])["findings"], "rule"), ["determinism/not-built"]);
+    assert_eq!(each(&scratch.report(&[])["findings"], "rule"), ["determinism/not-built", "stain/not-locked"]);
     assert!(built());
     scratch.write("art/altar.src", stack(2));
     assert!(!built(), "a new date is no change");

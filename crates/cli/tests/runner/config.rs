@@ -164,7 +164,7 @@ fn a_waiver_holds_up_to_its_value_and_until_its_day() {
 fn an_unused_waiver_is_reported_only_by_a_run_that_saw_its_models() {
     let scratch = project();
     scratch.append("pipeline.toml", &waiver(BARREL, "budget/triangles"));
-    assert_eq!(each(&scratch.report(&[])["findings"], "rule"), ["project/unused-waiver"]);
+    assert_eq!(each(&scratch.report(&[])["findings"], "rule"), ["stain/not-locked", "project/unused-waiver"]);
     assert!(each(&scratch.report(&[CRATE])["findings"], "rule").is_empty());
 }
 

@@ -73,7 +73,9 @@ fn hostile_names_stay_text_in_every_format() {
         let is_active = |c: char| (c.is_control() && c != '\n') || ['\u{202e}', '\u{ffff}'].contains(&c);
         assert!(!text.contains(is_active) && !text.contains("##["), "{format}: {text}");
         let mut commands = text.lines().map(str::trim_start).filter(|line| line.starts_with("::"));
-        assert!(commands.all(|line| *format == "github" && line.starts_with("::error file=assets/")));
+        let is_annotation =
+            |line: &str| line.starts_with("::error file=assets/") || line.starts_with("::warning file=");
+        assert!(commands.all(|line| *format == "github" && is_annotation(line)), "{text}");
         let active = match *format {
             "html" | "junit" => text.clone(),
             "markdown" => outside_code(&text),

@@ -125,7 +125,7 @@ fn a_stage_that_was_on_by_default_is_judged_by_its_new_keys() {
     let scratch = project();
     scratch.edit("pipeline.toml", "floating.gap_m = 0.005", "floating = true").branch_off();
     scratch.edit("pipeline.toml", "floating = true", "floating.gap_m = 1");
-    assert_eq!(changes(&scratch, &[]), ["limit: class prop: floating.gap_m: not set → 1"]);
+    assert_eq!(changes(&scratch, &[]), ["limit: class prop: floating.gap_m is loosened: 5 mm → 1 m"]);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/gltf.rs"]
+mod gltf;
 
 mod action;
 mod agreement;
@@ -10,12 +12,17 @@ mod build;
 mod cache;
 mod checkout;
 mod config;
+mod diff;
 mod excuses;
+mod fix;
+mod fix_at_random;
 mod fixtures;
 mod formats;
 mod html;
 mod lock;
 mod loosening;
+mod optimize;
+mod other_formats;
 mod overwrites;
 mod selection;
 mod shards;

@@ -22,7 +22,10 @@ fn merged_shards_are_the_report_of_one_run_in_every_format() {
     scratch.edit("pipeline.toml", "floating.gap_m", "together.total.triangles = 40\nfloating.gap_m");
     scratch.append("pipeline.toml", &[waiver(BARREL, "budget/triangles"), waiver(SIGN, "floating/piece")].concat());
     scratch.write(BARREL, stack(4)).write(CRATE, hovering(&["cup"], 0.1));
-    assert_eq!(each(&scratch.report(&[])["findings"], "rule"), ["together/total", "project/unused-waiver"]);
+    assert_eq!(
+        each(&scratch.report(&[])["findings"], "rule"),
+        ["together/total", "stain/not-locked", "project/unused-waiver"]
+    );
     for (name, _) in report::Format::ALL {
         let (whole, merged) = (
             scratch.expect(1, &["check", "--since=main", "--format", name]),

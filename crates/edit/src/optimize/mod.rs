@@ -49,9 +49,13 @@ impl fmt::Display for Figures {
             bytes @ 1e6.. => format!("{:.2} MB", bytes / 1e6),
             bytes => format!("{:.1} kB", bytes / 1e3),
         });
-        let [before, after] = self.triangles;
-        write!(out, "{before} -> {after} triangles, {old} -> {new}, {} from its source", length(self.error_m))
+        let [before, after] = self.triangles.map(with_commas);
+        write!(out, "{before} → {after} triangles, {old} → {new}, {} from its source", length(self.error_m))
     }
+}
+
+fn with_commas(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", with_commas(count / 1000), count % 1000) }
 }
 
 /// The same input gives the same bytes.

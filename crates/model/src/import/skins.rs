@@ -133,7 +133,10 @@ impl Skins {
         }
         for node in &scene.nodes {
             let Some(bone) = nodes.get(node) else { continue };
-            if node.bone.is_none() || listed.contains(&bone.index) {
+            // Where a bone's scale is not inherited, its weights are on a helper under it.
+            let helper = node.scale_helper.as_deref().and_then(|helper| nodes.get(helper));
+            let is_bone = node.bone.is_some() || helper.is_some_and(|helper| listed.contains(&helper.index));
+            if !is_bone || listed.contains(&bone.index) {
                 continue;
             }
             let skin = *skin_of_root.entry(bone.root).or_insert_with(|| {

@@ -96,10 +96,12 @@ impl<'a> ProjectFiles<'a> {
 
     /// Refuses to write the lock, the baseline or the manifest at a path that is something else too.
     pub(crate) fn check_own_file(&self, path: &str, own_role: &Role) -> Result<(), Error> {
+        let full = writable_path(self.project, path)?;
+        let roles = self.roles(&full)?;
         // A step may well read the manifest.
-        let roles = self.roles(&writable_path(self.project, path)?)?;
-        let is_harmless =
-            |role: &&Role| *role == own_role || (**role == Role::BuildInput && *own_role == Role::Manifest);
+        let is_harmless = |role: &&Role| {
+            *role == own_role || (**role == Role::BuildInput && *own_role == Role::Manifest && may_be_manifest(&full))
+        };
         match roles.iter().find(|role| !is_harmless(role)) {
             Some(role) => Err(role.refusal(path)),
             None => Ok(()),
@@ -172,6 +174,10 @@ impl<'a> ProjectFiles<'a> {
 /// The same for any two paths that may be one file. Letter case is dropped, as Windows and macOS drop it.
 fn identity(path: &Path) -> PathBuf {
     resolve_links(path).to_string_lossy().to_lowercase().into()
+}
+
+fn may_be_manifest(path: &Path) -> bool {
+    !path.exists() || std::fs::read_to_string(path).is_ok_and(|text| game::Manifest::from_json(&text).is_ok())
 }
 
 /// A buffer may have any extension, and a text file is none. If it cannot be read, it may be one.

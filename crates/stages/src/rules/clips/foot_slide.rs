@@ -17,7 +17,7 @@ pub(super) static RULE: ClipRule = ClipRule {
         Text {
             checks: "While the model is on the ground, none of its points there holds still on it, and the best of them slides further than `slide_m` in one contact. Under a clip that plays in place, the ground moves at the feet's median speed.",
             why: "The character skates, whatever speed the game moves it at.",
-            configure: "clips.locomotion = { match = '^(Walk|Run)', slide_m = '10 cm' }",
+            configure: "clips.locomotion = { match = '^(Walk|Run)', slide_m = '25 cm' }",
             fix: "Make the planted foot move at one speed: in the Graph Editor, set its keys in the contact to Linear. With root motion, make the root travel as far as the feet step.",
         },
     )

@@ -6,7 +6,6 @@ use geometry::DVec3;
 use model::Model;
 
 pub(super) struct Joint<'a> {
-    pub(super) node: usize,
     pub(super) name: &'a str,
     /// Its place among the joints.
     pub(super) parent: Option<usize>,
@@ -61,7 +60,7 @@ impl<'a> Skeleton<'a> {
             if is_joint[index] && !node.name.is_empty() {
                 nearest[index] = Some(skeleton.joints.len());
                 skeleton.by_name.entry(&node.name).or_insert(skeleton.joints.len());
-                skeleton.joints.push(Joint { node: index, name: &node.name, parent, position: node.position() });
+                skeleton.joints.push(Joint { name: &node.name, parent, position: node.position() });
             }
         }
         skeleton

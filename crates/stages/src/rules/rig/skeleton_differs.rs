@@ -61,9 +61,9 @@ fn check(subject: &Subject, options: &Rig, findings: &mut Vec<Finding>) -> Resul
     let mut finding = Finding::new(&SKELETON_DIFFERS, format!("its skeleton is not that of {path}: {list}"))
         .set_by("rig.skeleton")
         .measuring(differences.len() as f64, 0.0);
-    // Not `on_node`: the finding must keep its fingerprint when its first joint is put right.
+    // It has no `node`, so that it keeps its fingerprint when its first joint is put right.
     if let Some(joint) = differences.iter().find_map(|difference| difference.joint) {
-        finding = finding.at(own.joints[joint].position).at_pointer(format!("/nodes/{}", own.joints[joint].node));
+        finding = finding.at(own.joints[joint].position);
     }
     if subject.wants_marks {
         finding.marks = differences.into_iter().map(|difference| difference.mark).collect();

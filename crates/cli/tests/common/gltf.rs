@@ -1,5 +1,7 @@
 //! Small models, written without the program's own writer so that they can hold anything.
 
+#![allow(dead_code, reason = "each test binary uses a part of it")]
+
 use geometry::{DVec3, Mesh};
 use model::RgbaImage;
 use serde_json::{Value, json};
@@ -147,6 +149,30 @@ impl Gltf {
         self
     }
 
+    /// A clip with one channel, from keys that are each a time and a value.
+    pub(crate) fn keyed<const N: usize>(
+        mut self,
+        name: &str,
+        node: usize,
+        path: &str,
+        keys: &[(f64, [f64; N])],
+    ) -> Self {
+        let input = self.floats(&keys.iter().map(|(time, _)| [*time]).collect::<Vec<_>>());
+        let output = self.floats(&keys.iter().map(|(_, value)| *value).collect::<Vec<_>>());
+        let channel = json!({ "sampler": 0, "target": { "node": node, "path": path } });
+        self.push(
+            "animations",
+            json!({ "name": name, "samplers": [{ "input": input, "output": output }], "channels": [channel] }),
+        );
+        self
+    }
+
+    /// Changes the JSON as it stands.
+    pub(crate) fn edited(mut self, edit: impl FnOnce(&mut Value)) -> Self {
+        edit(&mut self.json);
+        self
+    }
+
     /// Gives the last node, a block, a joint for each weight. Their parent is posed this far from where it was bound.
     pub(crate) fn skinned(mut self, weights: &[f64], posed_at: [f64; 3]) -> Self {
         for (set, weights) in weights.chunks(4).enumerate() {
@@ -175,7 +201,9 @@ impl From<Gltf> for Vec<u8> {
         let nodes = gltf.json["nodes"].as_array().cloned().unwrap_or_default();
         let children: Vec<&Value> = nodes.iter().filter_map(|node| node["children"].as_array()).flatten().collect();
         let roots: Vec<usize> = (0..nodes.len()).filter(|&node| !children.contains(&&json!(node))).collect();
-        gltf.json["scene"] = gltf.push("scenes", json!({ "nodes": roots })).into();
+        if gltf.json["scene"].is_null() {
+            gltf.json["scene"] = gltf.push("scenes", json!({ "nodes": roots })).into();
+        }
         gltf.json["asset"]["version"] = "2.0".into();
         if !gltf.binary.is_empty() {
             gltf.push("buffers", json!({ "byteLength": gltf.binary.len() }));
