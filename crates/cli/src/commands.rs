@@ -1,5 +1,6 @@
 //! Runs a command. Each returns whether all went well, for the exit code.
 
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use clap::CommandFactory;
@@ -15,7 +16,8 @@ use crate::{build, check, diff, explain, fix, preview, watch};
 pub(crate) fn run(command: Command) -> Result<bool, Error> {
     match command {
         Command::Check(arguments) if arguments.watch => watch::watch(&arguments),
-        Command::Check(arguments) => check::check(&check::open(&arguments)?, &arguments),
+        // The process is about to end, which frees the project sooner.
+        Command::Check(arguments) => check::check(&ManuallyDrop::new(check::open(&arguments)?), &arguments),
         Command::Merge { files, config, output } => check::merge(config.as_deref(), &files, &output),
         Command::Fix(arguments) => fix::fix(&arguments),
         Command::Diff(arguments) => diff::diff(&arguments),

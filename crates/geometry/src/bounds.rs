@@ -55,7 +55,14 @@ impl Bounds {
 
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+        // `&` has no branch to mispredict.
+        let (a, b) = (self, other);
+        (a.min.x <= b.max.x)
+            & (a.min.y <= b.max.y)
+            & (a.min.z <= b.max.z)
+            & (b.min.x <= a.max.x)
+            & (b.min.y <= a.max.y)
+            & (b.min.z <= a.max.z)
     }
 
     #[inline]

@@ -81,9 +81,8 @@ impl Mesh {
     /// The triangles, grouped by being joined through shared positions, in order of first appearance.
     pub fn connected_triangles(&self) -> Vec<Vec<u32>> {
         let mut sets = DisjointSets::with_parents(self.weld());
-        for &[a, b, c] in &self.triangles {
-            sets.join(a, b);
-            sets.join(a, c);
+        for &corners in &self.triangles {
+            sets.join_three(corners);
         }
         sets.group(self.triangles.iter().map(|corners| corners[0]))
     }

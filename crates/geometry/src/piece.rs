@@ -27,6 +27,8 @@ pub struct Piece {
 }
 
 struct Bounded {
+    /// In the mesh.
+    index: u32,
     triangle: Triangle,
     bounds: Bounds,
 }
@@ -88,8 +90,7 @@ impl Piece {
         {
             return None;
         }
-        let all = self.triangles().map(|triangle| Bounded { triangle, bounds: triangle::bounds(&triangle) });
-        Some(all.filter(|one| one.bounds.overlaps(region)).collect())
+        Some(self.members_in(region))
     }
 
     /// Most pieces meet a few others in a few triangles, and need no BVH for that.
@@ -118,17 +119,17 @@ impl Piece {
     /// A triangle of each piece, by its index in the mesh, that lie within `gap` of each other.
     pub fn contact(&self, other: &Self, gap: f64) -> Option<[u32; 2]> {
         let own = self.members_in(&other.bounds.grown(gap));
-        let reach = Bounds::around(own.iter().map(|(_, one)| one.bounds));
+        let reach = Bounds::around(own.iter().map(|one| one.bounds));
         if reach.is_empty() {
             return None;
         }
         let theirs = other.members_in(&reach.grown(gap));
-        let bvh = Bvh::new(theirs.len(), |index| theirs[index].1.bounds);
+        let bvh = Bvh::new(theirs.len(), |index| theirs[index].bounds);
         let mut contact = None;
-        for (first, a) in &own {
+        for a in &own {
             let is_found = bvh.any_near(&a.bounds.grown(gap), |index| {
-                let (second, b) = &theirs[index];
-                contact = Some([*first, *second]);
+                let b = &theirs[index];
+                contact = Some([a.index, b.index]);
                 a.is_within(b, gap)
             });
             if is_found {
@@ -138,12 +139,13 @@ impl Piece {
         None
     }
 
-    fn members_in(&self, region: &Bounds) -> Vec<(u32, Bounded)> {
+    fn members_in(&self, region: &Bounds) -> Vec<Bounded> {
         let mut found = Vec::new();
-        for (&member, triangle) in self.members.iter().zip(self.triangles()) {
+        for &index in &self.members {
+            let triangle = self.mesh.triangle(index as usize);
             let bounds = triangle::bounds(&triangle);
             if bounds.overlaps(region) {
-                found.push((member, Bounded { triangle, bounds }));
+                found.push(Bounded { index, triangle, bounds });
             }
         }
         found

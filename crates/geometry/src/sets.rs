@@ -30,6 +30,16 @@ impl DisjointSets {
         self.parents[a.max(b) as usize] = a.min(b);
     }
 
+    /// With no branch, which a mesh would mispredict.
+    #[inline]
+    pub(crate) fn join_three(&mut self, [a, b, c]: [u32; 3]) {
+        let roots = [self.root(a), self.root(b), self.root(c)];
+        let least = roots[0].min(roots[1]).min(roots[2]);
+        for item in [roots[0], roots[1], roots[2], a, b, c] {
+            self.parents[item as usize] = least;
+        }
+    }
+
     /// The positions in `members`, grouped by the set that each is in.
     pub fn group(&mut self, members: impl Iterator<Item = u32>) -> Vec<Vec<u32>> {
         let mut group_of = vec![u32::MAX; self.parents.len()];

@@ -19,29 +19,39 @@ pub trait Json {
     fn damaged<'k>(&self, keys: &[&'k str]) -> Option<&'k str>;
 }
 
+/// As `Value::get`. glTF's objects are small, and most keys differ in length, so to scan one is quicker than to search it.
+fn member<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
+    const SMALL: usize = 11;
+    let members = value.as_object()?;
+    if members.len() > SMALL {
+        return members.get(key);
+    }
+    members.iter().find(|(name, _)| *name == key).map(|(_, member)| member)
+}
+
 impl Json for Value {
     fn has(&self, key: &str) -> bool {
-        self.get(key).is_some()
+        member(self, key).is_some()
     }
 
     fn whole(&self, key: &str) -> Option<usize> {
-        self.get(key)?.as_index()
+        member(self, key)?.as_index()
     }
 
     fn number(&self, key: &str) -> Option<f64> {
-        self.get(key)?.as_f64()
+        member(self, key)?.as_f64()
     }
 
     fn text(&self, key: &str) -> Option<&str> {
-        self.get(key)?.as_str()
+        member(self, key)?.as_str()
     }
 
     fn list(&self, key: &str) -> &[Value] {
-        self.get(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+        member(self, key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
     }
 
     fn extension(&self, name: &str) -> Option<&Value> {
-        self.get("extensions")?.get(name).filter(|value| value.is_object())
+        member(self, "extensions")?.get(name).filter(|value| value.is_object())
     }
 
     fn indices(&self, key: &str) -> impl Iterator<Item = usize> {
@@ -59,7 +69,7 @@ impl Json for Value {
     fn damaged<'k>(&self, keys: &[&'k str]) -> Option<&'k str> {
         let is_damaged =
             |value: &Value| value.is_null() || value.as_array().is_some_and(|all| all.contains(&Value::Null));
-        keys.iter().copied().find(|key| self.get(key).is_some_and(is_damaged))
+        keys.iter().copied().find(|key| member(self, key).is_some_and(is_damaged))
     }
 }
 

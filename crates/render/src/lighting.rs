@@ -18,7 +18,7 @@ const MAX_POINT_LIGHTS: usize = 16;
 /// A lens so long that its rays are all but parallel.
 const SUN_LENS: f64 = 0.05;
 /// How many cut-outs the eye sees through, and how many a light shines through.
-const MAX_HOLES_IN_VIEW: u8 = 24;
+const MAX_HOLES_IN_VIEW: u8 = 16;
 const MAX_HOLES_IN_SHADOW: u8 = 4;
 /// Where a shadow map is read round a point, in its texels.
 const SOFT_EDGE: [DVec2; 4] = [dvec2(-0.7, -0.3), dvec2(0.3, -0.7), dvec2(0.7, 0.3), dvec2(-0.3, 0.7)];

@@ -24,6 +24,28 @@ pub(crate) struct DepthMap {
     samples: Vec<Sample>,
     /// For each sample, how many cut-outs it has looked through. Empty until one is drawn.
     holes_passed: Vec<u8>,
+    /// For each run of samples, the nearness that a cut-out must pass to change any of them.
+    run_floors: Vec<f32>,
+}
+
+/// How many samples in a row are passed over at once.
+const RUN: usize = 16;
+
+/// The samples of one row that a triangle covers.
+struct Span {
+    /// Of its first sample.
+    at: usize,
+    place: DVec2,
+    nearness: f64,
+    length: usize,
+    /// How the nearness grows from one sample to the next.
+    slope: f64,
+}
+
+impl Span {
+    fn nearness_at(&self, at: usize) -> f32 {
+        (self.nearness + self.slope * (at - self.at) as f64) as f32
+    }
 }
 
 impl DepthMap {
@@ -33,14 +55,18 @@ impl DepthMap {
             size,
             samples: vec![Sample::default(); size.element_product() as usize],
             holes_passed: Vec::new(),
+            run_floors: Vec::new(),
         }
     }
 
     pub(crate) fn draw(&mut self, index: usize, corners: &Triangle) {
         let samples = &mut self.samples;
-        scan(&self.camera, self.size, corners, |at, _, nearness| {
-            if nearness > samples[at].nearness {
-                samples[at] = Sample { nearness, triangle: index as u32 };
+        scan(&self.camera, self.size, corners, |span| {
+            for (at, sample) in (span.at..).zip(&mut samples[span.at..][..span.length]) {
+                let nearness = span.nearness_at(at);
+                if nearness > sample.nearness {
+                    *sample = Sample { nearness, triangle: index as u32 };
+                }
             }
         });
     }
@@ -57,6 +83,7 @@ impl DepthMap {
         is_solid: impl Fn(DVec3, DVec2) -> bool,
     ) {
         self.holes_passed.resize(self.samples.len(), 0);
+        self.run_floors.resize(self.samples.len().div_ceil(RUN), 0.0);
         let (camera, size) = (self.camera, self.size);
         // A corner's weight is in proportion to the volume that the ray spans with the other two corners.
         let [a, b, c] = corners.map(|corner| corner - camera.eye);
@@ -65,16 +92,30 @@ impl DepthMap {
         let start = volumes(DVec2::ZERO);
         let (per_column, per_row) = (volumes(DVec2::X) - start, volumes(DVec2::Y) - start);
 
-        let (samples, holes_passed) = (&mut self.samples, &mut self.holes_passed);
-        scan(&camera, size, corners, |at, place, nearness| {
-            if holes_passed[at] >= max_holes || nearness <= samples[at].nearness {
-                return;
-            }
-            let weights = start + per_column * place.x + per_row * place.y;
-            if is_solid(weights * weights.element_sum().recip(), place) {
-                samples[at] = Sample { nearness, triangle: index as u32 };
-            } else {
-                holes_passed[at] += 1;
+        let Self { samples, holes_passed, run_floors, .. } = self;
+        scan(&camera, size, corners, |span| {
+            let end = span.at + span.length;
+            for (run, run_floor) in (span.at / RUN..).zip(&mut run_floors[span.at / RUN..end.div_ceil(RUN)]) {
+                let covered = (run * RUN).max(span.at)..(run * RUN + RUN).min(end);
+                if span.nearness_at(covered.start).max(span.nearness_at(covered.end - 1)) <= *run_floor {
+                    continue;
+                }
+                for at in covered {
+                    let nearness = span.nearness_at(at);
+                    if holes_passed[at] >= max_holes || nearness <= samples[at].nearness {
+                        continue;
+                    }
+                    let place = span.place + DVec2::X * (at - span.at) as f64;
+                    let weights = start + per_column * place.x + per_row * place.y;
+                    if is_solid(weights * weights.element_sum().recip(), place) {
+                        samples[at] = Sample { nearness, triangle: index as u32 };
+                    } else {
+                        holes_passed[at] += 1;
+                    }
+                }
+                let floor =
+                    |at: usize| if holes_passed[at] >= max_holes { f32::INFINITY } else { samples[at].nearness };
+                *run_floor = (run * RUN..(run * RUN + RUN).min(samples.len())).map(floor).fold(f32::INFINITY, f32::min);
             }
         });
     }
@@ -92,9 +133,9 @@ impl DepthMap {
     }
 }
 
-/// Calls `visit` with the index, place and nearness of each sample that a triangle covers.
+/// Calls `visit` for each row of samples that a triangle covers.
 #[inline]
-fn scan(camera: &Camera, size: DVec2, corners: &Triangle, mut visit: impl FnMut(usize, DVec2, f32)) {
+fn scan(camera: &Camera, size: DVec2, corners: &Triangle, mut visit: impl FnMut(Span)) {
     // Over a plane, the reciprocal of the depth is linear across the picture.
     let normal = triangle::normal(corners);
     let height = (corners[0] - camera.eye).dot(normal);
@@ -110,9 +151,11 @@ fn scan(camera: &Camera, size: DVec2, corners: &Triangle, mut visit: impl FnMut(
         let covered = raster::rows(&flat, 0.5);
         for y in (*covered.start()).max(0)..(*covered.end()).min(rows - 1) + 1 {
             let Some(covered) = raster::columns(&flat, y, 0.5) else { continue };
-            for x in (*covered.start()).max(0)..(*covered.end()).min(columns - 1) + 1 {
-                let place = dvec2(x as f64, y as f64) + 0.5;
-                visit((y * columns + x) as usize, place, (start + slope.dot(place)) as f32);
+            let (first, last) = ((*covered.start()).max(0), (*covered.end()).min(columns - 1));
+            if first <= last {
+                let place = dvec2(first as f64, y as f64) + 0.5;
+                let (at, length) = ((y * columns + first) as usize, (last - first + 1) as usize);
+                visit(Span { at, place, nearness: start + slope.dot(place), length, slope: slope.x });
             }
         }
     };

@@ -91,16 +91,16 @@ def _move_model(finding: Finding) -> bool:
 
 # In the order in which they are made. Marks are positions, so what moves the model comes last.
 REPAIRS: dict[str, Repair] = {
-    "FlippedFaces": _on_faces(lambda: bpy.ops.mesh.flip_normals()),
-    "InsideOutShells": _on_faces(lambda: bpy.ops.mesh.flip_normals()),
-    "DuplicateTriangles": _on_faces(
+    "flipped_faces": _on_faces(lambda: bpy.ops.mesh.flip_normals()),
+    "inside_out_shells": _on_faces(lambda: bpy.ops.mesh.flip_normals()),
+    "duplicate_triangles": _on_faces(
         lambda: bpy.ops.mesh.remove_doubles(threshold=MERGE_DISTANCE_M, use_unselected=True)
     ),
-    "DegenerateTriangles": _on_faces(_dissolve_degenerate),
-    "ApplyScale": lambda finding: _apply_to_marked(finding, scale=True),
-    "ApplyRotation": lambda finding: _apply_to_marked(finding, rotation=True),
-    "MoveToGround": _move_model,
-    "MoveToCenter": _move_model,
+    "degenerate_triangles": _on_faces(_dissolve_degenerate),
+    "apply_scale": lambda finding: _apply_to_marked(finding, scale=True),
+    "apply_rotation": lambda finding: _apply_to_marked(finding, rotation=True),
+    "move_to_ground": _move_model,
+    "move_to_center": _move_model,
 }
 
 

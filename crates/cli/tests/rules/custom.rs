@@ -54,7 +54,7 @@ fn a_mistake_in_a_rule_is_shown_at_its_line() {
         ("severity.'custom/onw' = 'off'\ncustom.own.assert = 'true'", "custom/own"),
     ] {
         let run = Scratch::new(&format!("[class.all]\n{line}")).run(&["check"]);
-        assert!(run.code == 2 && run.err.contains(says) && run.err.contains("pipeline.toml:2"), "{line}: {run:?}");
+        assert!(run.code == 2 && run.err.contains(says) && run.err.contains("pipeline.toml:3"), "{line}: {run:?}");
     }
 }
 

@@ -281,6 +281,39 @@ impl Accessor {
         })
     }
 
+    /// Its vectors, if it is packed floats with three in each. Loops over these are vectorised.
+    pub(crate) fn packed_vec3s(&self) -> Option<impl Iterator<Item = [f32; 3]>> {
+        let (bytes, stride) = self.floats()?;
+        let is_packed = self.layout.shape == Type::Vec3 && stride == 12;
+        is_packed.then(|| bytes.as_chunks::<12>().0.iter().map(|vector| floats(vector)))
+    }
+
+    /// The least and the greatest of each component, if it is packed vectors that are all finite.
+    pub(crate) fn plain_bounds(&self) -> Option<[[f32; 3]; 2]> {
+        let vectors = self.packed_vec3s().filter(|_| self.is_plainly_finite())?;
+        let (mut least, mut most) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+        for vector in vectors {
+            for axis in 0..3 {
+                least[axis] = if vector[axis] < least[axis] { vector[axis] } else { least[axis] };
+                most[axis] = if vector[axis] > most[axis] { vector[axis] } else { most[axis] };
+            }
+        }
+        Some([least, most])
+    }
+
+    /// Its values, if it is packed 16-bit or 32-bit indices.
+    pub(crate) fn packed_indices(&self) -> Option<Vec<u32>> {
+        let Data::Stored { bytes, stride } = &self.data else { return None };
+        match (self.layout.component, *stride) {
+            _ if self.layout.shape != Type::Scalar => None,
+            (ComponentType::U16, 2) => {
+                Some(bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair).into()).collect())
+            }
+            (ComponentType::U32, 4) => Some(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()),
+            _ => None,
+        }
+    }
+
     /// Visits one component of each stored element, raw. Each type gets a loop of its own, for speed.
     #[inline]
     pub(crate) fn scan(&self, component: usize, mut visit: impl FnMut(f64)) {

@@ -119,7 +119,11 @@ impl Points {
 
     /// Replaces the content of `positions` with the points in a pose, numbered as at rest.
     pub fn pose(&self, pose: &Pose, positions: &mut Vec<DVec3>) {
-        positions.clone_from(&self.stored);
+        // Without a morph, each point is read from where it is stored, which saves a copy.
+        let is_morphed = !self.morphs.is_empty();
+        if is_morphed || positions.len() != self.stored.len() {
+            positions.clone_from(&self.stored);
+        }
         for morph in &self.morphs {
             self.apply_morph(morph, pose.weights(morph.node), positions);
         }
@@ -128,16 +132,15 @@ impl Points {
             matrices.push(carrier.node.map_or(carrier.offset, |node| pose.world[node] * carrier.offset));
         }
         for group in &self.groups {
-            let Some((first, others)) = group.shares.split_first() else { continue };
-            let mut blend = matrices[first.carrier] * first.weight;
-            for share in others {
+            let mut blend = if group.shares.is_empty() { DMat4::IDENTITY } else { DMat4::ZERO };
+            for share in &group.shares {
                 blend += matrices[share.carrier] * share.weight;
             }
             let [x, y, z, origin] =
                 [blend.x_axis, blend.y_axis, blend.z_axis, blend.w_axis].map(|axis| axis.truncate());
             for &point in &group.points {
-                let position = &mut positions[point as usize];
-                *position = x * position.x + y * position.y + z * position.z + origin;
+                let own = if is_morphed { positions[point as usize] } else { self.stored[point as usize] };
+                positions[point as usize] = x * own.x + y * own.y + z * own.z + origin;
             }
         }
     }

@@ -122,11 +122,14 @@ pub(super) fn topology(mesh: usize, sources: &[Source]) -> Result<Topology, Prob
         })?;
         let used = renumber(&mut corners, vertices as u32);
         let first = triangles.len();
-        triangles.extend((0..source.triangle_count()).map(|n| match source.mode {
-            TRIANGLE_STRIP => [corners[n], corners[n + 1 + n % 2], corners[n + 2 - n % 2]],
-            TRIANGLE_FAN => [corners[n + 1], corners[n + 2], corners[0]],
-            _ => [corners[3 * n], corners[3 * n + 1], corners[3 * n + 2]],
-        }));
+        let steps = 0..source.triangle_count();
+        match source.mode {
+            TRIANGLE_STRIP => {
+                triangles.extend(steps.map(|n| [corners[n], corners[n + 1 + n % 2], corners[n + 2 - n % 2]]))
+            }
+            TRIANGLE_FAN => triangles.extend(steps.map(|n| [corners[n + 1], corners[n + 2], corners[0]])),
+            _ => triangles.extend_from_slice(corners.as_chunks().0),
+        }
         let attributes =
             source.json["attributes"].entries().filter_map(|(name, index)| Some((name.into(), index.as_index()?)));
         let mappings = source.json["extensions"][extensions::VARIANTS].list("mappings");
@@ -150,6 +153,12 @@ pub(super) fn topology(mesh: usize, sources: &[Source]) -> Result<Topology, Prob
 fn corners(source: &Source) -> Result<Vec<u32>, i64> {
     let count = if source.mode == TRIANGLES { source.triangle_count() * 3 } else { source.corners() };
     let Some(indices) = source.indices else { return Ok((0..count as u32).collect()) };
+    if let Some(mut corners) = indices.packed_indices()
+        && (corners.iter().fold(0, |most, &corner| most.max(corner)) as usize) < source.positions.count
+    {
+        corners.resize(count, 0);
+        return Ok(corners);
+    }
     let mut corners = Vec::with_capacity(indices.count);
     let mut out_of_range = None;
     indices.scan(0, |index| {
@@ -167,8 +176,11 @@ fn corners(source: &Source) -> Result<Vec<u32>, i64> {
 
 /// Numbers the vertices in use from `first`, and returns their old numbers, ascending.
 fn renumber(corners: &mut [u32], first: u32) -> Vec<u32> {
-    let low = corners.iter().copied().min().unwrap_or(0);
-    let high = corners.iter().copied().max().unwrap_or(0);
+    if corners.is_empty() {
+        return Vec::new();
+    }
+    let low = corners.iter().fold(u32::MAX, |low, &corner| low.min(corner));
+    let high = corners.iter().fold(0, |high, &corner| high.max(corner));
     // Many small primitives may share one large accessor, so the work must not grow with its size.
     if (high - low) as usize > 8 * corners.len() {
         let mut used = corners.to_vec();
@@ -183,6 +195,12 @@ fn renumber(corners: &mut [u32], first: u32) -> Vec<u32> {
     let mut numbers = vec![0; (high - low) as usize + 1];
     for corner in corners.iter() {
         numbers[(corner - low) as usize] = 1;
+    }
+    if !numbers.contains(&0) {
+        for corner in corners {
+            *corner = *corner - low + first;
+        }
+        return (low..=high).collect();
     }
     let mut used = Vec::with_capacity(numbers.len());
     for (number, old) in numbers.iter_mut().zip(low..=high) {

@@ -137,18 +137,23 @@ impl<'a> Checker<'a> {
         if !accessor.is_stored() {
             return;
         }
+        let plain_bounds = accessor.plain_bounds();
         for component in 0..accessor.layout.width() {
             let mut least = f64::INFINITY;
             let mut most = f64::NEG_INFINITY;
             let mut invalid = 0;
-            accessor.scan(component, |value| {
-                if value.is_finite() {
-                    least = if value < least { value } else { least };
-                    most = if value > most { value } else { most };
-                } else {
-                    invalid += 1;
-                }
-            });
+            if let Some([lows, highs]) = plain_bounds {
+                (least, most) = (lows[component].into(), highs[component].into());
+            } else {
+                accessor.scan(component, |value| {
+                    if value.is_finite() {
+                        least = if value < least { value } else { least };
+                        most = if value > most { value } else { most };
+                    } else {
+                        invalid += 1;
+                    }
+                });
+            }
             if invalid > 0 {
                 breach!(
                     self.log,
@@ -190,6 +195,14 @@ impl<'a> Checker<'a> {
         let Some(accessor) = self.unwalked(index, &ACCESSOR_VECTOR3_NON_UNIT) else { return };
         let (slack, has_sign) = (accessor.slack(UNIT_VECTOR_SLACK), accessor.layout.width() == 4);
         let allowed = (1.0 - slack).powi(2)..=(1.0 + slack).powi(2);
+        // Nearly all are far inside the slack, which is quick to see.
+        let is_plainly_unit = |[x, y, z]: [f32; 3]| (x * x + y * y + z * z - 1.0).abs() < 1e-4;
+        if accessor
+            .packed_vec3s()
+            .is_some_and(|vectors| vectors.fold(true, |all, vector| all & is_plainly_unit(vector)))
+        {
+            return;
+        }
         accessor.each_vector(0..accessor.count, |element, vector| {
             if !allowed.contains(&vector.truncate().length_squared()) && vector.is_finite() {
                 let length = vector.truncate().length();

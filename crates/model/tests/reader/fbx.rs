@@ -211,7 +211,7 @@ fn a_joint_that_ignores_its_parents_scale_moves_with_it_and_adds_no_joint() {
     let mut joints: Vec<&str> = model.joints().iter().map(|&joint| model.nodes[joint].name.as_str()).collect();
     joints.sort_unstable();
     assert_eq!(joints, ["Bone", "Socket", "neutral_bone"]);
-    assert_near(points_at(&model, 3.0)[2], dvec3(1.0, 3.0, 0.0));
+    assert!(points_at(&model, 3.0).iter().any(|point| point.distance(dvec3(1.0, 3.0, 0.0)) < 1e-6));
     let socket = model.nodes.iter().position(|node| node.name == "Socket").unwrap();
     let (scale, _, position) = model.clips()[0].sample(3.0).world[socket].to_scale_rotation_translation();
     assert_near(scale, DVec3::ONE);

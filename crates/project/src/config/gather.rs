@@ -170,7 +170,8 @@ fn read_rules_file(path: &str, files: &dyn FileSource, mistakes: &mut Vec<Mistak
 /// Adds a rules file to the tree. Unlike an overlay, it may set nothing twice.
 fn join(tree: &mut Node, file: Node, path: &[&str], mistakes: &mut Vec<Mistake>) {
     let (Data::Table(table), Data::Table(added)) = (&mut tree.data, file.data) else { return };
-    for (key, new) in added {
+    let table = Arc::make_mut(table);
+    for (key, new) in Arc::unwrap_or_clone(added) {
         let Some(old) = table.get_mut(&key) else {
             table.insert(key, new);
             continue;

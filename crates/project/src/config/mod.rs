@@ -90,12 +90,24 @@ impl Config {
     ) -> Result<Self, Error> {
         let mut mistakes = Vec::new();
         let gathered = gather::gather(name, settings, overrides, &mut mistakes)?;
-        let mut config = Self::resolve(gathered.chosen, name.is_some(), work_tree, &mut mistakes);
-        config.sources = gathered.sources;
+        let has_file = name.is_some();
         // A mistake in a profile should show now, and not on the day that it is first used.
-        for tree in gathered.other_profiles {
-            Self::resolve(tree, name.is_some(), work_tree, &mut mistakes);
-        }
+        let check_profile = |tree| {
+            let mut mistakes = Vec::new();
+            Self::resolve(tree, has_file, work_tree, &mut mistakes);
+            mistakes
+        };
+        let (mut config, of_profiles) = std::thread::scope(|scope| {
+            let others = gathered.other_profiles;
+            let thread =
+                (!others.is_empty()).then(|| scope.spawn(|| others.into_iter().flat_map(check_profile).collect()));
+            let config = Self::resolve(gathered.chosen, has_file, work_tree, &mut mistakes);
+            let of_profiles: Vec<Mistake> =
+                thread.map_or(Vec::new(), |thread| thread.join().expect("no profile panics"));
+            (config, of_profiles)
+        });
+        mistakes.extend(of_profiles);
+        config.sources = gathered.sources;
         config.check_asset_folders(settings, &mut mistakes);
         Error::unless_empty(mistakes)?;
         Ok(config)

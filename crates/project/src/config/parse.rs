@@ -65,7 +65,7 @@ fn convert(value: Spanned<DeValue>, source: &Arc<Source>, mistakes: &mut Vec<Mis
                 let node = Node { key: Origin::new(source, key.span()), ..convert(value, source, mistakes) };
                 entries.insert(key.into_inner().into_owned(), node);
             }
-            Data::Table(entries)
+            Data::Table(Arc::new(entries))
         }
     };
     Node { data, key: origin.clone(), origin, was_pruned: false }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Expected, Unexpected, Visitor};
@@ -42,13 +43,13 @@ pub(super) fn read_with<T>(
 /// Removes the node at a path. False if there is none, as for the empty path.
 fn prune(node: &mut Node, path: &[Step]) -> bool {
     let was_removed = match (&mut node.data, path) {
-        (Data::Table(table), [Step::Key(key)]) => table.remove(key).is_some(),
+        (Data::Table(table), [Step::Key(key)]) => Arc::make_mut(table).remove(key).is_some(),
         (Data::List(items), [Step::Index(index)]) if *index < items.len() => {
             items.remove(*index);
             true
         }
         (Data::Table(table), [Step::Key(key), rest @ ..]) => {
-            return table.get_mut(key).is_some_and(|child| prune(child, rest));
+            return Arc::make_mut(table).get_mut(key).is_some_and(|child| prune(child, rest));
         }
         (Data::List(items), [Step::Index(index), rest @ ..]) => {
             return items.get_mut(*index).is_some_and(|child| prune(child, rest));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use crate::error::{Mistake, Origin};
 
@@ -16,7 +17,8 @@ pub(crate) enum Data {
     Flag(bool),
     Date(String),
     List(Vec<Node>),
-    Table(BTreeMap<String, Node>),
+    /// Shared until it is changed, since classes, presets and profiles each copy much of the tree.
+    Table(Arc<BTreeMap<String, Node>>),
 }
 
 #[derive(Clone, Debug)]
@@ -36,7 +38,12 @@ impl Node {
     }
 
     fn with_entries(&self, entries: BTreeMap<String, Self>) -> Self {
-        Self { data: Data::Table(entries), origin: self.origin.clone(), key: self.key.clone(), was_pruned: false }
+        Self {
+            data: Data::Table(Arc::new(entries)),
+            origin: self.origin.clone(),
+            key: self.key.clone(),
+            was_pruned: false,
+        }
     }
 
     fn table(&self) -> Option<&BTreeMap<String, Self>> {
@@ -100,6 +107,7 @@ impl Node {
     pub(crate) fn take(&mut self, keys: &[&str]) -> Self {
         let mut taken = BTreeMap::new();
         if let Data::Table(table) = &mut self.data {
+            let table = Arc::make_mut(table);
             taken.extend(keys.iter().filter_map(|key| table.remove_entry(*key)));
         }
         self.with_entries(taken)
@@ -141,7 +149,8 @@ impl Node {
     fn overlay_with(&mut self, over: &Self, overlay_child: fn(&mut Self, &Self)) {
         match (&mut self.data, &over.data) {
             (Data::Table(table), Data::Table(new_entries)) => {
-                for (key, new) in new_entries {
+                let table = Arc::make_mut(table);
+                for (key, new) in new_entries.iter() {
                     match table.get_mut(key) {
                         Some(old) if LIMIT_TABLES.contains(&key.as_str()) => old.overlay_limit(new),
                         Some(old) => overlay_child(old, new),

@@ -7,6 +7,7 @@ use std::sync::{Mutex, OnceLock};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::program::{program_hash, remember_program_hash};
 use super::{Facts, FileHash};
 use crate::fs::state::{STATE_FOLDER, make_state_folder};
 use crate::fs::write::write_disposable;
@@ -55,7 +56,7 @@ pub(crate) struct Cache<'a> {
 impl<'a> Cache<'a> {
     /// `None` where the cache cannot be trusted.
     pub(crate) fn open(root: &'a Path, repository: Option<&Repository>, files: &'a dyn FileSource) -> Option<Self> {
-        let (is_suspect, program_hash) = rayon::join(|| is_suspect(root, repository), program_hash);
+        let (is_suspect, program_hash) = rayon::join(|| is_suspect(root, repository), || program_hash(root));
         if is_suspect {
             return None;
         }
@@ -94,6 +95,7 @@ impl<'a> Cache<'a> {
         if changed.is_empty() || make_state_folder(self.root).is_err() {
             return;
         }
+        remember_program_hash(self.root);
         changed.into_par_iter().for_each(|index| {
             let mut pack = self.read_pack(index).unwrap_or_default();
             for (path, record) in lock_mutex(&self.new_records[index]).drain(..) {
@@ -147,14 +149,6 @@ impl<'a> Cache<'a> {
 pub(super) fn is_suspect(root: &Path, repository: Option<&Repository>) -> bool {
     let folder = root.join(STATE_FOLDER);
     folder.is_symlink() || (folder.exists() && repository.is_some_and(|git| git.may_track(STATE_FOLDER)))
-}
-
-pub(super) fn program_hash() -> Option<Hash> {
-    static HASH: OnceLock<Option<Hash>> = OnceLock::new();
-    *HASH.get_or_init(|| {
-        let program = std::fs::File::open(std::env::current_exe().ok()?).ok()?;
-        Some(blake3::Hasher::new().update_reader(program).ok()?.finalize().into())
-    })
 }
 
 fn pack_index(path: &str) -> usize {

@@ -6,6 +6,7 @@ mod facts;
 mod lock;
 mod lock_conflicts;
 mod pictures;
+mod program;
 mod toml_file;
 
 pub(crate) use self::baseline::{Baseline, Failure};

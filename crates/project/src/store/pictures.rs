@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::cache::{is_suspect, program_hash};
+use super::cache::is_suspect;
+use super::program::program_hash;
 use crate::fs::Repository;
 use crate::fs::state::make_state_folder;
 use crate::fs::write::write_disposable;
@@ -26,7 +27,7 @@ impl PictureCache {
             return None;
         }
         let folder = make_state_folder(root).ok()?.join("pictures");
-        (!folder.is_symlink()).then_some(Self { folder, program_hash: program_hash()?, shown: Mutex::default() })
+        (!folder.is_symlink()).then_some(Self { folder, program_hash: program_hash(root)?, shown: Mutex::default() })
     }
 
     /// `key` holds all that the picture depends on, apart from this program.

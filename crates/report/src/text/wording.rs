@@ -116,7 +116,8 @@ pub(crate) fn message(finding: &Finding) -> String {
     if let Some(position) = finding.position {
         text += &format!("; {}", in_both_axes(position));
     }
-    if finding.count > 1 {
+    // A finding about several files counts them itself.
+    if finding.count > 1 && finding.paths.len() != finding.count {
         text += &format!(" (and {} more like it)", whole(finding.count - 1));
     }
     plain(&text)

@@ -13,6 +13,7 @@ pub enum Safety {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Repair {
     SceneRoots,
     AccessorBounds,

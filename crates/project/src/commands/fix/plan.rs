@@ -158,8 +158,7 @@ impl Planner<'_> {
         Version { loaded, not_run: outcome.not_run, findings: findings.collect(), changed: overlay.files }
     }
 
-    /// The error says why the repair is not made.
-    fn attempt(&self, entry: &Entry, current: &Version, repair: Repair) -> Result<Version, String> {
+    fn apply(&self, entry: &Entry, current: &Version, repair: Repair) -> Result<Version, String> {
         let files = Overlay { files: current.changed.clone(), under: self.disk };
         let file = files.open(&entry.path).map_err(|_| "it cannot be read any more")?;
         let mut changed = repairs::apply(repair, &current.needing(repair), &file, current.loaded.model(), &files)
@@ -169,7 +168,18 @@ impl Planner<'_> {
                 changed.push(earlier.clone());
             }
         }
-        let next = self.judge(entry, changed);
+        Ok(self.judge(entry, changed))
+    }
+
+    /// The error says why the repair is not made.
+    fn attempt(&self, entry: &Entry, current: &Version, repair: Repair) -> Result<Version, String> {
+        let mut next = self.apply(entry, current, repair)?;
+        // One fault can hide another: a shell is known to be inside out only once all of its faces agree.
+        if let Some(uncovered) = next.gained_error(current).and_then(|(raw, _)| raw.repair)
+            && uncovered.safety() <= repair.safety()
+        {
+            next = self.apply(entry, &next, uncovered)?;
+        }
 
         if let Some(finding) = next.needing(repair).first() {
             return Err(format!("the repair would not be enough: {}", finding.message));

@@ -78,7 +78,10 @@ fn check_inputs(loader: &Loader, disk: &Disk, job: &Job, recorded: &str) -> Opti
             // The hash is in the fingerprint, so that no baseline entry excuses the next change.
             Some(determinism::inputs_changed(&job.output, cause).about(hash))
         }
-        Err(cause) => Some(determinism::inputs_changed(&job.output, &cause)),
+        Err(cause) => {
+            let help = "Bring that input back, or fetch it. Only if it has changed, run `pipeline build`.";
+            Some(determinism::inputs_changed(&job.output, &cause).helping(help))
+        }
     }
 }
 

@@ -45,11 +45,13 @@ pub(crate) fn own_name(rule: &str) -> Option<&str> {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Custom(BTreeMap<String, Option<CustomRule>>);
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct CustomRule {
     /// An expression in Rhai, which must give true.
-    assert: Option<Script>,
+    // A class may inherit it, so an editor must not ask for it.
+    #[schemars(with = "Option<Script>")]
+    assert: Script,
     /// Run it once for each of these, as `it`, with a finding for each that fails.
     each: Option<Each>,
     /// What is wrong. An expression in braces is filled in.
@@ -62,7 +64,7 @@ impl CustomRule {
     /// Each with its key.
     fn scripts(&self) -> impl Iterator<Item = (&'static str, &Script)> {
         let in_message = self.message.iter().flat_map(Template::scripts).map(|script| ("message", script));
-        self.assert.iter().map(|script| ("assert", script)).chain(in_message)
+        [("assert", &self.assert)].into_iter().chain(in_message)
     }
 
     fn compare(&self, new: &Self, comparison: &mut Comparison) {
@@ -73,7 +75,7 @@ impl CustomRule {
 
     fn describe(&self, name: &str) -> Rule {
         let mut rule = ANY.clone();
-        let assert = self.assert.as_ref().map_or("", Script::text);
+        let assert = self.assert.text();
         rule.name = format!("{FAMILY}{name}").into();
         rule.checks = match self.each {
             Some(each) => format!("For each of the {}, as `it`, this must be true: {assert}", each.variable()).into(),
@@ -105,9 +107,6 @@ impl Custom {
         for (name, rule) in self.written() {
             if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter)) {
                 mistakes.push(Mistake::at(&["custom", name], "a rule's name is made of letters, digits, - and _"));
-            }
-            if rule.assert.is_none() {
-                mistakes.push(Mistake::at(&["custom", name], "`assert` is missing"));
             }
             for (key, script) in rule.scripts() {
                 if rule.each.is_none() && script.uses("it") {
@@ -151,7 +150,7 @@ fn check(subject: &Subject, options: &Custom, findings: &mut Vec<Finding>) -> Re
 }
 
 fn run(subject: &Subject, facts: &mut Facts, name: &str, rule: &CustomRule) -> Result<Vec<Finding>, Skipped> {
-    let Some(assert) = &rule.assert else { return Ok(Vec::new()) };
+    let assert = &rule.assert;
     let scripts: Vec<&Script> = rule.scripts().map(|(_, script)| script).collect();
     let variables = facts.variables(&scripts)?;
     let items = match rule.each {
