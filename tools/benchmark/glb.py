@@ -62,7 +62,7 @@ def png(pixels: NDArray[np.uint8]) -> bytes:
     return b"\x89PNG\r\n\x1a\n" + head + chunk(b"IDAT", zlib.compress(rows.tobytes(), 1)) + chunk(b"IEND", b"")
 
 
-def write(path: Path, mesh: Mesh, picture: bytes | None = None, alpha_mode: str = "OPAQUE") -> None:
+def write(path: Path, mesh: Mesh, picture: bytes | None = None, alpha_mode: str = "OPAQUE", far: Mesh | None = None) -> None:
     binary = bytearray()
     document: dict[str, Any] = {"asset": {"version": "2.0"}, "bufferViews": [], "accessors": []}
 
@@ -77,10 +77,14 @@ def write(path: Path, mesh: Mesh, picture: bytes | None = None, alpha_mode: str 
         document["accessors"].append(about | more)
         return len(document["accessors"]) - 1
 
-    positions = mesh.positions.astype(np.float32)
-    corners = mesh.triangles.ravel().astype(np.uint16 if len(positions) < 65535 else np.uint32)
-    attributes = {"POSITION": accessor(positions, "VEC3", min=positions.min(0).tolist(), max=positions.max(0).tolist())}
-    primitive = {"attributes": attributes, "indices": accessor(corners, "SCALAR")}
+    def primitive_of(mesh: Mesh) -> dict[str, Any]:
+        positions = mesh.positions.astype(np.float32)
+        corners = mesh.triangles.ravel().astype(np.uint16 if len(positions) < 65535 else np.uint32)
+        position = accessor(positions, "VEC3", min=positions.min(0).tolist(), max=positions.max(0).tolist())
+        return {"attributes": {"POSITION": position}, "indices": accessor(corners, "SCALAR")}
+
+    primitive = primitive_of(mesh)
+    positions, attributes = mesh.positions.astype(np.float32), primitive["attributes"]
     if picture is not None:
         attributes["NORMAL"] = accessor(np.tile(np.array([0, 1, 0], np.float32), (len(positions), 1)), "VEC3")
         attributes["TEXCOORD_0"] = accessor(positions[:, :2].copy(), "VEC2")
@@ -89,7 +93,10 @@ def write(path: Path, mesh: Mesh, picture: bytes | None = None, alpha_mode: str 
         document["textures"] = [{"source": 0}]
         document["materials"] = [{"alphaMode": alpha_mode, "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]
     document |= {"meshes": [{"primitives": [primitive]}], "nodes": [{"name": path.stem, "mesh": 0}]}
-    document |= {"scene": 0, "scenes": [{"nodes": [0]}], "buffers": [{"byteLength": len(binary)}]}
+    if far is not None:
+        document["meshes"].append({"primitives": [primitive_of(far)]})
+        document["nodes"].append({"name": f"{path.stem}_LOD1", "mesh": 1})
+    document |= {"scene": 0, "scenes": [{"nodes": list(range(len(document["nodes"])))}], "buffers": [{"byteLength": len(binary)}]}
 
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,47 @@ def tenfold(folder: Path, library: Path) -> None:
     for copy in range(10):
         shutil.copytree(library / "models", folder / f"models/{copy}", copy_function=os.link)
     shutil.copy(library / "pipeline.toml", folder)
+
+
+def with_changes(folder: Path, library: Path, count: int) -> None:
+    """The library in a repository, with this many models changed since `main`."""
+    shutil.copytree(library, folder, ignore=shutil.ignore_patterns(".*"))
+    git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0"]
+    for arguments in (["init", "-qb", "main"], ["add", "-A"], ["commit", "-qm", "library"]):
+        subprocess.run([*git, *arguments], cwd=folder, check=True)
+    models = sorted(folder.glob("models/*/*.glb"))
+    for model, other in zip(models[:count], models[count + 1 :], strict=False):
+        model.write_bytes(other.read_bytes())
+
+
+def waived(scratch: Path, count: int) -> Path:
+    folder = scratch / f"waived_{count}"
+    write(folder / "0.glb", ball(5, 6))
+    config = "default_class = 'prop'\nclass.prop.budget.triangles = 1\n"
+    for number in range(count):
+        if number:
+            os.link(folder / "0.glb", folder / f"{number}.glb")
+        config += f"[[waive]]\npaths = ['{number}.glb']\nrule = 'budget/triangles'\nreason = 'Old.'\n"
+    (folder / "pipeline.toml").write_text(config)
+    return folder
+
+
+def with_lod(scratch: Path, triangles: int) -> Path:
+    """Balls that pass through each other, about this many triangles in all, with a coarser LOD."""
+    folder = scratch / f"balls_{triangles}"
+    places = grid(10, triangles // 100_000, 8) * 1.5
+    near, far = (joined([ball(*sides).placed(1, place) for place in places]) for sides in ((25, 26), (12, 13)))
+    write(folder / "model.glb", near, far=far)
+    (folder / "pipeline.toml").write_text("default_class = 'prop'\n[class.prop]\n")
+    return folder
+
+
+def to_optimize(folder: Path, sources: list[Path]) -> None:
+    (folder / "sources").mkdir(parents=True)
+    for source in sources:
+        shutil.copy(source, folder / "sources")
+    step = "recipe = 'optimize'\nsource = 'sources/*.glb'\noutput = 'pipeline/{name}.glb'\ncompress = 'meshopt'"
+    (folder / "pipeline.toml").write_text(f"assets = ['pipeline']\n[[build]]\n{step}\n")
 
 
 def grid(*counts: int) -> np.typing.NDArray[np.float64]:
