@@ -10,7 +10,7 @@ use crate::shapes::CUBE_FACES;
 pub type Node = [i32; 3];
 
 /// A cube's edge that the surface crosses, as its inner and its outer corner.
-type Crossed = (usize, usize);
+pub type Crossed = (usize, usize);
 
 fn corner(cube: Node, bits: usize, sign: i32) -> Node {
     std::array::from_fn(|axis| cube[axis] + sign * (bits >> axis & 1) as i32)
@@ -46,7 +46,7 @@ pub fn march(inside: &BTreeSet<Node>, crossing: impl Fn(Node, Node) -> DVec3) ->
 }
 
 /// From each crossed edge of a cube to the next one of its loop.
-fn links(is_inside: [bool; 8]) -> BTreeMap<Crossed, Crossed> {
+pub fn links(is_inside: [bool; 8]) -> BTreeMap<Crossed, Crossed> {
     let mut next = BTreeMap::new();
     for face in CUBE_FACES {
         let at = |step: usize| face[step % 4] as usize;

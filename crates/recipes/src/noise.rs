@@ -82,6 +82,27 @@ pub(crate) fn layered(seed: u64, uv: DVec2, cells: [i64; 2], layers: u32) -> f64
     sum / (2.0 - 2.0 * weight(layers))
 }
 
+/// Smooth noise from 0 to 1 through space, with bumps a unit apart and finer, fainter ones over them.
+pub(crate) fn solid(seed: u64, point: DVec3, layers: u32) -> f64 {
+    let (mut sum, mut total) = (0.0, 0.0);
+    for layer in 0..layers {
+        let fineness = f64::from(1 << layer);
+        // The turn keeps the lattice from lining up with a host's faces.
+        let turned = dvec3(point.dot(TURN[0]), point.dot(TURN[1]), point.dot(TURN[2])) * fineness;
+        let (corner, share) = (turned.floor(), (turned - turned.floor()).map(ease));
+        let seed = seed.wrapping_add(u64::from(layer) << 32);
+        let at =
+            |x: i64, y: i64, z: i64| at_cell(seed, [corner.x as i64 + x, corner.y as i64 + y, corner.z as i64 + z]);
+        let row = |y, z| blend(at(0, y, z), at(1, y, z), share.x);
+        let slab = |z| blend(row(0, z), row(1, z), share.y);
+        sum += blend(slab(0), slab(1), share.z) / fineness;
+        total += 1.0 / fineness;
+    }
+    sum / total
+}
+
+const TURN: [DVec3; 3] = [dvec3(0.0, 0.8, 0.6), dvec3(-0.8, 0.36, -0.48), dvec3(-0.6, -0.48, 0.64)];
+
 /// Where a point lies in [`cells`].
 pub(crate) struct InCell {
     /// How far it is from the cell's border.
@@ -92,10 +113,19 @@ pub(crate) struct InCell {
 
 /// Voronoi cells round scattered seeds, a unit apart.
 pub(crate) fn cells(seed: u64, point: DVec2) -> InCell {
+    voronoi(seed, point, |index| index)
+}
+
+/// [`cells`] over a texture, with `count` along each side. They tile.
+pub(crate) fn tiling_cells(seed: u64, uv: DVec2, count: i64) -> InCell {
+    voronoi(seed, uv * count as f64, |index| index.rem_euclid(count))
+}
+
+fn voronoi(seed: u64, point: DVec2, wrap: impl Fn(i64) -> i64) -> InCell {
     let (mut nearest, mut second, mut own) = (f64::MAX, f64::MAX, 0.0);
     for step in 0..9 {
         let corner = point.floor() + dvec2(f64::from(step % 3 - 1), f64::from(step / 3 - 1));
-        let at = |layer: i64| at_cell(seed, [corner.x as i64, corner.y as i64, layer]);
+        let at = |layer: i64| at_cell(seed, [wrap(corner.x as i64), wrap(corner.y as i64), layer]);
         let distance = point.distance(corner + dvec2(at(0), at(1)));
         second = second.min(distance.max(nearest));
         if distance < nearest {

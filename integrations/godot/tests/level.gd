@@ -7,6 +7,7 @@ const SQUARE := Vector2i.ZERO
 func run() -> void:
 	for folder: String in [DemoCellar.example_root(), "res://made"]:
 		await _check_level(folder)
+	_check_colors()
 	expect(PipelineManifest.from_data({"version": 2}).error.contains("version 2"), true, "a later manifest")
 	expect(PipelineManifest.from_data({}).error.contains("not a manifest"), true, "another JSON file")
 	expect(PipelineManifest.from_file("res://none.json").error.contains("not there"), true, "no manifest")
@@ -46,6 +47,22 @@ func _check_level(folder: String) -> void:
 	await frames(2)
 	expect(tile.get_children(), [host], "at 0 the bare host is left")
 	level.free()
+
+
+## This project uses the Compatibility renderer.
+func _check_colors() -> void:
+	var file := "assets/layers/doorway_meat_060.glb"
+	var stored := (load("res://made".path_join(file)) as PackedScene).instantiate()
+	var loaded := PipelineModels.new("res://made", 9.0).layer(file)
+	var expected := _first_color(stored).linear_to_srgb()
+	expect(absf(_first_color(loaded).r - expected.r) < 0.01, true, "vertex colours are turned to sRGB, once")
+	stored.free()
+	loaded.free()
+
+
+func _first_color(layer: Node) -> Color:
+	var near: MeshInstance3D = layer.find_child("meat_near")
+	return near.mesh.surface_get_arrays(0)[Mesh.ARRAY_COLOR][0]
 
 
 func _find(node: Node, type: String) -> Array[Node]:

@@ -32,7 +32,7 @@ fn a_layer_is_drawn_on_its_host_with_a_body_that_passes_or_not() {
     let is_meat = |[red, green, blue]: [i32; 3]| red > green + 50 && red > blue + 50 && green < 90;
     let [open, shut] = ["080", "100"].map(|value| sheet(&project, &format!("assets/layers/doorway_meat_{value}.glb")));
     assert!(count(&open, is_green) > 5000 && count(&shut, is_green) < 1000);
-    assert!(count(&shut, is_meat) > 2 * count(&open, is_meat));
+    assert!(3 * count(&shut, is_meat) > 4 * count(&open, is_meat));
 }
 
 #[test]

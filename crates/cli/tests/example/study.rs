@@ -83,3 +83,32 @@ fn a_bad_parameter_is_shown_at_its_line() {
         assert!(run.code == 2 && run.err.contains(cause) && run.err.contains("pipeline.toml:7"), "{run:?}");
     }
 }
+
+#[test]
+fn build_warns_of_a_default_stand_out_that_passes_the_middle_of_a_small_square() {
+    let build = |square: f64, keys: &str| {
+        let config = format!(
+            "game.square = {square}
+            [[build]]
+            recipe = 'blocks'
+            shapes = [{{ box = [2, 3, 0.2], at = [0, 1.5, -0.1] }}]
+            output = 'wall.glb'
+            [[build]]
+            recipe = 'grow'
+            host = 'wall.glb'
+            form = 'wall'
+            values = [1]
+            output = 'layer.glb'
+            {keys}"
+        );
+        let run = Scratch::new(&config).run(&["build"]);
+        assert_eq!(run.code, 0, "{run:?}");
+        format!("{}{}", run.out, run.err)
+    };
+    let said = build(2.0, "");
+    assert!(said.contains("`stand_out` is 1.20 m") && said.contains("2.00 m corridor"), "{said}");
+    for (square, keys) in [(3.0, ""), (2.0, "stand_out = [[1, 0.7]]"), (2.0, "style = 'sheet'")] {
+        let said = build(square, keys);
+        assert!(!said.contains("stand_out"), "{said}");
+    }
+}

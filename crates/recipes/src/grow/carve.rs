@@ -12,7 +12,7 @@ use super::plan::Kind;
 use super::terrain::{Spot, Terrain};
 
 /// Well inside any `floating.gap_m` that is in use.
-const TOUCH_M: f64 = 2e-4;
+pub(super) const TOUCH_M: f64 = 2e-4;
 
 pub(super) fn carve(terrain: &Terrain, pieces: Vec<Piece>) -> Vertices {
     let is_bulky = |piece: &Piece| matches!(piece.kind, Kind::Heap | Kind::Mound | Kind::Clot);

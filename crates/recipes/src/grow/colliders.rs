@@ -6,13 +6,19 @@ use model::write::Vertices;
 use super::options::Form;
 use super::terrain::Terrain;
 
-pub(super) fn boxes(terrain: &Terrain, layer: &Vertices, most: usize) -> Vec<Bounds> {
-    let mut firm: Vec<Triangle> = Vec::new();
+/// Those that stop a body.
+pub(super) fn firm_triangles(layer: &Vertices) -> Vec<Triangle> {
+    let mut firm = Vec::new();
     for (corners, one) in layer.mesh.triangles.iter().zip(layer.mesh.iter()) {
         if corners.iter().any(|&corner| layer.soft[corner as usize] == 0.0) {
             firm.push(one);
         }
     }
+    firm
+}
+
+pub(super) fn boxes(terrain: &Terrain, layer: &Vertices, most: usize, keep_clear: &[Bounds]) -> Vec<Bounds> {
+    let firm = firm_triangles(layer);
     let host = terrain.own_band();
     let band = terrain.band(firm.iter().copied());
     let height = terrain.tallest;
@@ -32,8 +38,31 @@ pub(super) fn boxes(terrain: &Terrain, layer: &Vertices, most: usize) -> Vec<Bou
             *before = before.union(&last);
         }
     }
-    boxes.retain(|bounds| bounds.size().min_element() > 1e-4);
+    for bounds in &mut boxes {
+        for zone in keep_clear {
+            *bounds = largest_part_outside(*bounds, zone);
+        }
+    }
+    boxes.retain(|bounds| !bounds.is_empty() && bounds.size().min_element() > 1e-4);
     boxes
+}
+
+fn largest_part_outside(bounds: Bounds, zone: &Bounds) -> Bounds {
+    if !bounds.overlaps(zone) {
+        return bounds;
+    }
+    let mut largest = Bounds::point(bounds.min);
+    for axis in 0..3 {
+        let (mut before, mut after) = (bounds, bounds);
+        before.max[axis] = zone.min[axis].max(bounds.min[axis]);
+        after.min[axis] = zone.max[axis].min(bounds.max[axis]);
+        for part in [before, after] {
+            if part.size().element_product() > largest.size().element_product() {
+                largest = part;
+            }
+        }
+    }
+    largest
 }
 
 /// A box round what is on each side of the middle of the longest axis.
@@ -45,4 +74,19 @@ fn halves(firm: &[Triangle]) -> Vec<Bounds> {
         Bounds::of(members.flatten().copied())
     };
     [true, false].map(half).into_iter().filter(|bounds| !bounds.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use geometry::dvec3;
+
+    use super::*;
+
+    #[test]
+    fn a_box_across_a_door_keeps_its_larger_side() {
+        let across = Bounds { min: dvec3(-1.0, 0.0, 0.0), max: dvec3(3.0, 2.0, 1.0) };
+        let door = Bounds { min: dvec3(-0.5, 0.0, -1.0), max: dvec3(0.5, 2.0, 2.0) };
+        assert_eq!(largest_part_outside(across, &door), Bounds { min: dvec3(0.5, 0.0, 0.0), ..across });
+        assert_eq!(largest_part_outside(door, &door).size().element_product(), 0.0);
+    }
 }

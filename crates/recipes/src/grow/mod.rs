@@ -1,8 +1,8 @@
 //! The `grow` recipe: one number grows a layer over any host.
 //!
 //! `sites` scatters places over the host, and `plan` roots each piece in one and scores it. Neither knows the value,
-//! so a bigger value can only add points. `allot` shares the budget among the points that the value reaches, `pieces`
-//! meshes them, and `carve` removes what is buried.
+//! so a bigger value can only add points. In the `pieces` style, `allot` shares the budget among the points that the
+//! value reaches, `pieces` meshes them, and `carve` removes what is buried. `sheet` is the other style.
 
 mod allot;
 mod atlas;
@@ -15,6 +15,7 @@ mod options;
 mod painted;
 mod pieces;
 mod plan;
+mod sheet;
 mod sites;
 mod terrain;
 #[cfg(test)]
@@ -25,17 +26,14 @@ use model::Alpha;
 use model::write::{Finish, Vertices, Writer};
 
 use self::allot::{Allotment, Lod};
-use self::growing::Growing;
+use self::growing::{Budget, Growing, Lods};
 pub(crate) use self::options::Grow;
-use self::options::{Edge, Form};
+use self::options::{Edge, Form, Style};
 use self::plan::Point;
 use self::terrain::Terrain;
-use crate::recipe::{Diagnostic, Files, Order, Recipe};
+use crate::recipe::{Diagnostic, Files, Order, Recipe, Targets};
 
 /// For an output whose class sets no limit.
-const NEAR_TRIANGLES: usize = 2000;
-const CHOKE_TRIANGLES: usize = 2600;
-const FAR_TRIANGLES: usize = 800;
 const SOLIDS: usize = 2;
 
 /// What the carving frees is allotted again, and kept if the result still fits.
@@ -53,6 +51,16 @@ fn mesh_lod(growing: &Growing, points: &[Point], lod: Lod, budget: usize) -> Ver
         }
     }
     carve::finish(growing.terrain, carved)
+}
+
+fn grow_pieces(growing: &Growing, targets: &Targets) -> Result<Lods, String> {
+    let points = plan::reached(plan::plan(growing.options, growing.terrain)?, growing.value);
+    let budget = Budget::new(targets, &points);
+    let points = allot::affordable(points, budget.near, budget.far)?;
+    Ok(Lods {
+        near: mesh_lod(growing, &points, Lod::Near, budget.near),
+        far: mesh_lod(growing, &points, Lod::Far, budget.far),
+    })
 }
 
 impl Grow {
@@ -75,10 +83,11 @@ impl Grow {
         })
     }
 
-    /// The default `stand_out` suits a 3 m square, and cannot change, since a step must keep giving the same bytes.
+    /// The default `stand_out` of `pieces` suits a 3 m square, and cannot change, since a step must keep giving the same bytes.
     fn default_stands_too_far(&self, order: &Order) -> Option<Diagnostic> {
         let heaps = self.params(plan::Kind::Heap);
-        if self.stand_out.is_some() || self.edge == Edge::Painted || heaps.count == 0 || order.value < heaps.from {
+        let is_fitted = self.stand_out.is_some() || self.style == Style::Sheet;
+        if is_fitted || self.edge == Edge::Painted || heaps.count == 0 || order.value < heaps.from {
             return None;
         }
         let terrain = Terrain::new(order.models.get(self.host.as_str())?, self.form, &order.sizes).ok()?;
@@ -102,16 +111,14 @@ impl Grow {
         let host = order.models.get(self.host.as_str()).ok_or("it cannot be read")?;
         let terrain = Terrain::new(host, self.form, &order.sizes)?;
         let growing = Growing { options: self, terrain: &terrain, value: order.value };
-        let points = plan::reached(plan::plan(self, &terrain)?, order.value);
         if self.edge == Edge::Painted {
+            let points = plan::reached(plan::plan(self, &terrain)?, order.value);
             return Ok([(order.file_name.into(), painted::model(&growing, host, &points)?)].into());
         }
-        let is_choke = points.iter().any(|point| point.kind == plan::Kind::Trunk);
-        let budget = order.targets.triangles.unwrap_or(if is_choke { CHOKE_TRIANGLES } else { NEAR_TRIANGLES });
-        let far_budget = order.targets.triangles_far.unwrap_or(FAR_TRIANGLES).min(budget);
-        let points = allot::affordable(points, budget, far_budget)?;
-        let near = mesh_lod(&growing, &points, Lod::Near, budget);
-        let far = mesh_lod(&growing, &points, Lod::Far, far_budget);
+        let Lods { near, far } = match self.style {
+            Style::Pieces => grow_pieces(&growing, &order.targets)?,
+            Style::Sheet => sheet::grow(&growing, &order.targets)?,
+        };
         if near.mesh.triangles.is_empty() {
             return Err("nothing that grew on it can be seen".into());
         }
@@ -125,9 +132,8 @@ impl Grow {
                 writer.node(&name, Some(mesh), None);
             }
         }
-        for (index, bounds) in
-            colliders::boxes(&terrain, &near, order.targets.solids.unwrap_or(SOLIDS)).iter().enumerate()
-        {
+        let boxes = colliders::boxes(&terrain, &near, order.targets.solids.unwrap_or(SOLIDS), &self.keep_clear());
+        for (index, bounds) in boxes.iter().enumerate() {
             let name = format!("box{index}-convcolonly");
             let mesh = writer.mesh(&name, [(&geometry::shapes::cuboid(bounds.center(), bounds.size()).into(), None)]);
             writer.node(&name, Some(mesh), None);

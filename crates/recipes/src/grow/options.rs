@@ -1,5 +1,6 @@
 //! What a step may say, and the defaults, which grow meat.
 
+use geometry::Bounds;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -7,7 +8,7 @@ use super::plan::Kind;
 use super::textures::Appearance;
 use crate::color::Color;
 use crate::noise::blend;
-use crate::parameters::{Count, Share, Within};
+use crate::parameters::{Count, Share, Signed, Within, vector};
 use crate::recipe::Diagnostic;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -18,6 +19,14 @@ pub(crate) struct Grow {
     /// What the host is, which decides the sides that are grown over. The default is a thing that is seen from all round.
     #[serde(default)]
     pub(super) form: Form,
+    /// "sheet" is one skin that creeps and swells. "pieces", the default, is separate patches and lumps.
+    #[serde(default)]
+    pub(super) style: Style,
+    /// For a sheet: boxes that nothing grows in, each its least and its greatest corner in the host's axes.
+    #[serde(default)]
+    keep_clear: Vec<[[Signed; 3]; 2]>,
+    /// For a sheet on a host that fills its square: how far it may creep on to the next. The default is an eighth of `square`.
+    overlap_m: Option<Within<0, 10_000>>,
     /// Chooses the growth.
     #[serde(default)]
     pub(super) seed: u64,
@@ -92,6 +101,14 @@ pub(super) enum Form {
     Floor,
     Ceiling,
     Doorway,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Style {
+    #[default]
+    Pieces,
+    Sheet,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -180,10 +197,19 @@ impl Grow {
         }
     }
 
+    pub(super) fn keep_clear(&self) -> Vec<Bounds> {
+        self.keep_clear.iter().map(|&[min, max]| Bounds { min: vector(min), max: vector(max) }).collect()
+    }
+
+    pub(super) fn overlap_m(&self, square: f64) -> f64 {
+        self.overlap_m.map_or(square / 8.0, |metres| metres.0)
+    }
+
     pub(super) fn appearance(&self) -> Appearance {
         let Colors { flesh, fat, vessel, film, bone } = self.colors;
         Appearance {
             name: self.name.clone(),
+            style: self.style,
             flesh: flesh.0,
             fat: fat.0,
             vessel: vessel.0,
@@ -216,6 +242,33 @@ impl Grow {
         }
         if has(Kind::Trunk) && self.form != Form::Doorway {
             errors.push(Diagnostic::new("trunks.count", "trunks need `form = \"doorway\"`"));
+        }
+        errors.extend(self.style_errors());
+        errors
+    }
+
+    fn style_errors(&self) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        let mut refuse = |key: &str, is_set: bool, style: &str| {
+            if is_set {
+                errors.push(Diagnostic::new(key, format!("`{key}` needs `style = \"{style}\"`")));
+            }
+        };
+        match self.style {
+            Style::Pieces => {
+                refuse("keep_clear", !self.keep_clear.is_empty(), "sheet");
+                refuse("overlap_m", self.overlap_m.is_some(), "sheet");
+            }
+            Style::Sheet => {
+                refuse("edge", self.edge != Edge::Modelled, "pieces");
+                refuse("opacity", self.opacity.0 < 1.0, "pieces");
+            }
+        }
+        for (index, zone) in self.keep_clear().iter().enumerate() {
+            if zone.min.cmpge(zone.max).any() {
+                let message = "a box is its least corner and then its greatest, as [[-0.5, 0, 1], [0.5, 2, 3]]";
+                errors.push(Diagnostic::new(format!("keep_clear.{index}"), message));
+            }
         }
         errors
     }

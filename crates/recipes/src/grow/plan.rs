@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use geometry::{DVec3, dvec3};
 
 use super::choke;
-use super::options::{Form, Grow};
+use super::options::{Form, Grow, Style};
 use super::sites::{self, Place, Site};
 use super::terrain::{Spot, Terrain};
 use crate::noise::Rng;
@@ -60,7 +60,11 @@ impl Point {
 
 /// In order of score.
 pub(super) fn plan(options: &Grow, terrain: &Terrain) -> Result<Vec<Point>, String> {
-    let sites = sites::scatter(terrain, options.seed);
+    plan_on(options, terrain, sites::scatter(terrain, options.seed))
+}
+
+/// Each kind takes the first of these sites that suit it.
+pub(super) fn plan_on(options: &Grow, terrain: &Terrain, sites: Vec<Site>) -> Result<Vec<Point>, String> {
     if sites.is_empty() {
         return Err("none of its faces looks outward on a side that is grown over; check `form` and its normals".into());
     }
@@ -95,6 +99,8 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn count(&self, kind: Kind) -> usize {
         let share = match (self.terrain.form, kind) {
+            // A sheet covers a doorway as thickly as a wall.
+            (Form::Doorway, Kind::Mound | Kind::Vein) if self.options.style == Style::Sheet => 1.0,
             // The choke takes most of the budget.
             (Form::Doorway, Kind::Film) => 0.7,
             (Form::Doorway, _) => 0.4,
@@ -192,7 +198,8 @@ impl Planner<'_> {
         let is_doorway = self.terrain.form == Form::Doorway;
         self.choose(Kind::Mound, radius * 1.8, |planner, Site { spot, .. }, is_lenient| {
             let is_overhead = spot.at.y > planner.terrain.tallest + radius * 1.5;
-            let is_in_the_way = is_doorway && !is_overhead;
+            let is_on_face = planner.options.style == Style::Sheet && spot.normal.z.abs() > 0.9;
+            let is_in_the_way = is_doorway && !is_overhead && !is_on_face;
             let has_footing = || is_lenient || planner.breadth(spot, radius * 0.7) > 0.75;
             (!is_in_the_way && !planner.is_in_a_heap(spot.at) && has_footing()).then_some(spot.at)
         });

@@ -13,7 +13,7 @@ use super::terrain::{Spot, Terrain};
 use super::{Grow, allot, plan};
 use crate::{Order, Recipe, Targets};
 
-fn read(files: Vec<File>) -> Model {
+pub(super) fn read(files: Vec<File>) -> Model {
     let glb = files.iter().find(|file| file.path.ends_with(".glb")).unwrap();
     let reading = model::read(glb, &files, &model::Options::default());
     assert!(reading.problems.is_empty(), "{:?}", reading.problems);
@@ -21,7 +21,7 @@ fn read(files: Vec<File>) -> Model {
 }
 
 /// Each box is its middle and its size.
-fn host(boxes: &[([f64; 3], [f64; 3])]) -> Model {
+pub(super) fn host(boxes: &[([f64; 3], [f64; 3])]) -> Model {
     let (mut all, mut writer) = (Mesh::default(), Writer::default());
     boxes.iter().for_each(|&(middle, size)| all.append(&shapes::cuboid(middle.into(), size.into())));
     let mesh = writer.mesh("host", [(&all.into(), None)]);
@@ -29,21 +29,21 @@ fn host(boxes: &[([f64; 3], [f64; 3])]) -> Model {
     read(vec![File::new("host.glb", writer.finish())])
 }
 
-fn wall() -> Model {
+pub(super) fn wall() -> Model {
     host(&[([0.0, 2.0, -0.15], [3.0, 4.0, 0.3]), ([0.0, 2.6, 0.0], [3.0, 0.2, 0.4])])
 }
 
-fn doorway() -> Model {
+pub(super) fn doorway() -> Model {
     let jamb = |x| ([x, 1.5, 0.0], [0.25, 3.0, 0.5]);
     host(&[jamb(-1.375), jamb(1.375), ([0.0, 3.5, 0.0], [3.0, 1.0, 0.5])])
 }
 
-fn options(mut keys: Value) -> Grow {
+pub(super) fn options(mut keys: Value) -> Grow {
     keys["host"] = json!("host.glb");
     serde_json::from_value(keys).unwrap()
 }
 
-fn grown(host: &Model, keys: Value, value: f64, targets: Targets) -> Result<Model, String> {
+pub(super) fn grown(host: &Model, keys: Value, value: f64, targets: Targets) -> Result<Model, String> {
     let order =
         Order { file_name: "layer.glb", value, models: [("host.glb", host)].into(), targets, ..Order::default() };
     Ok(read(options(keys).make(&order)?.into_iter().map(|(name, bytes)| File::new(name, bytes)).collect()))
@@ -53,11 +53,11 @@ fn terrain(host: &Model, form: Form) -> Terrain {
     Terrain::new(host, form, &BTreeMap::new()).unwrap()
 }
 
-fn triangles<'a>(parts: impl Iterator<Item = &'a model::Part>) -> usize {
+pub(super) fn triangles<'a>(parts: impl Iterator<Item = &'a model::Part>) -> usize {
     parts.map(|part| part.mesh.triangles.len()).sum()
 }
 
-fn settings(cases: u32) -> ProptestConfig {
+pub(super) fn settings(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: prop::test_runner::RngSeed::Fixed(7),

@@ -6,12 +6,15 @@ use geometry::{DVec2, DVec3, dvec2, dvec3};
 use model::RgbaImage;
 
 use super::atlas::{BONE, FILM, FLESH, SIDE, SINEW};
+use super::options::Style;
+use super::sheet;
 use crate::color::pixel;
 use crate::noise::{InCell, blend, cells, layered, ramp, tiling};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Appearance {
     pub(super) name: String,
+    pub(super) style: Style,
     pub(super) flesh: DVec3,
     pub(super) fat: DVec3,
     pub(super) vessel: DVec3,
@@ -26,13 +29,13 @@ pub(super) struct Appearance {
 /// Each texture's file name and PNG.
 type Set = [(String, Vec<u8>); 3];
 
-struct Texel {
-    color: DVec3,
-    alpha: f64,
+pub(super) struct Texel {
+    pub(super) color: DVec3,
+    pub(super) alpha: f64,
     /// In pixels.
-    height: f64,
+    pub(super) height: f64,
     /// From 0 where it is dull to 1 where it can shine.
-    gloss: f64,
+    pub(super) gloss: f64,
 }
 
 /// Noise with bumps about `size` pixels apart.
@@ -117,6 +120,9 @@ impl Appearance {
     }
 
     fn texel(&self, at: DVec2) -> Texel {
+        if self.style == Style::Sheet {
+            return sheet::texel(self, at);
+        }
         let bare = match at {
             _ if at.y < FLESH.size.y => self.flesh(at),
             _ if at.x < SINEW.corner.x => self.film(at),
@@ -134,23 +140,28 @@ impl Appearance {
     fn paint(&self) -> Set {
         let texels: Vec<Texel> =
             (0..SIDE * SIDE).map(|n| self.texel(dvec2((n % SIDE).into(), (n / SIDE).into()) + 0.5)).collect();
-        let at = |x: u32, y: u32| &texels[(y.min(SIDE - 1) * SIDE + x.min(SIDE - 1)) as usize];
-        let png = |pixel: &dyn Fn(u32, u32) -> [u8; 4]| {
-            model::write::png(&RgbaImage::from_fn(SIDE, SIDE, |x, y| pixel(x, y).into()))
+        let within = |index: i64| match self.style {
+            Style::Pieces => index.clamp(0, i64::from(SIDE) - 1) as u32,
+            Style::Sheet => index.rem_euclid(SIDE.into()) as u32,
         };
-        let normal = |x: u32, y: u32| {
-            let across = at(x.saturating_sub(1), y).height - at(x + 1, y).height;
-            let up = at(x, y + 1).height - at(x, y.saturating_sub(1)).height;
+        let at = |x: i64, y: i64| &texels[(within(y) * SIDE + within(x)) as usize];
+        let png = |pixel: &dyn Fn(i64, i64) -> [u8; 4]| {
+            model::write::png(&RgbaImage::from_fn(SIDE, SIDE, |x, y| pixel(x.into(), y.into()).into()))
+        };
+        let normal = |x: i64, y: i64| {
+            let across = at(x - 1, y).height - at(x + 1, y).height;
+            let up = at(x, y + 1).height - at(x, y - 1).height;
             pixel(dvec3(across, up, 2.0).normalize() * 0.5 + 0.5, 1.0)
         };
         let roughness = |x, y| pixel(dvec3(1.0, blend(0.95, 0.1, self.wetness * at(x, y).gloss), 0.0), 1.0);
         // A look that differs in its alpha alone can then share a folder with the plain one.
         let cut = if self.is_cut { "_cut" } else { "" };
         let clear = if self.opacity < 1.0 { format!("_{:.0}", self.opacity * 100.0) } else { String::new() };
+        let name = if self.style == Style::Sheet { format!("{}_sheet", self.name) } else { self.name.clone() };
         [
-            (format!("{}{cut}{clear}_color.png", self.name), png(&|x, y| pixel(at(x, y).color, at(x, y).alpha))),
-            (format!("{}_normal.png", self.name), png(&normal)),
-            (format!("{}_roughness.png", self.name), png(&roughness)),
+            (format!("{name}{cut}{clear}_color.png"), png(&|x, y| pixel(at(x, y).color, at(x, y).alpha))),
+            (format!("{name}_normal.png"), png(&normal)),
+            (format!("{name}_roughness.png"), png(&roughness)),
         ]
     }
 }

@@ -85,8 +85,25 @@ func _prepare_layer(model: Node) -> void:
 			mesh.visibility_range_begin = _far_m
 		elif has_far and _near_name.search(mesh.name) != null:
 			mesh.visibility_range_end = _far_m
+		if RenderingServer.get_current_rendering_method() == "gl_compatibility":
+			mesh.mesh = _with_srgb_colors(mesh.mesh)
 		_share_materials(mesh.mesh)
 	_share_bounds(meshes.filter(func(mesh: MeshInstance3D) -> bool: return mesh.visible))
+
+
+## glTF's vertex colours are linear. The Compatibility renderer takes them as sRGB, which would draw a layer near black.
+func _with_srgb_colors(mesh: Mesh) -> ArrayMesh:
+	var copy := ArrayMesh.new()
+	for surface in mesh.get_surface_count():
+		var arrays := mesh.surface_get_arrays(surface)
+		if arrays[Mesh.ARRAY_COLOR] != null:
+			var colors: PackedColorArray = arrays[Mesh.ARRAY_COLOR]
+			for index in colors.size():
+				colors[index] = colors[index].linear_to_srgb()
+			arrays[Mesh.ARRAY_COLOR] = colors
+		copy.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
+		copy.surface_set_material(surface, mesh.surface_get_material(surface))
+	return copy
 
 
 func _share_materials(mesh: Mesh) -> void:

@@ -6,21 +6,34 @@ use geometry::DVec3;
 use model::write::Vertices;
 
 use super::PieceSpec;
-use super::lump::Lump;
 use crate::grow::atlas::BONE;
 use crate::grow::loft::{Ring, Section, cord, sides_for};
+use crate::grow::plan::Kind;
+use crate::grow::terrain::Spot;
 use crate::noise::blend;
 
 const TRIANGLES_A_RIB: usize = 32;
 /// Where it leaves the flesh.
 const STAINED: DVec3 = DVec3::new(0.45, 0.12, 0.08);
 
-pub(super) fn ribs(mut spec: PieceSpec, lump: &Lump) -> Vec<Vertices> {
+/// The lump that holds a bone.
+pub(in crate::grow) struct Seat<'a> {
+    pub(in crate::grow) root: Spot,
+    pub(in crate::grow) radius: f64,
+    /// A place on it, by how far down it is, from 0 at its top to 1 at its rim, and by an angle.
+    pub(in crate::grow) spot: &'a dyn Fn(f64, f64) -> Spot,
+}
+
+pub(in crate::grow) fn bones(spec: PieceSpec, lump: &Seat) -> Vec<Vertices> {
+    if spec.point.kind == Kind::Ribs { ribs(spec, lump) } else { vec![long_bone(spec, lump)] }
+}
+
+fn ribs(mut spec: PieceSpec, lump: &Seat) -> Vec<Vertices> {
     let side = if spec.rng.unit() < 0.5 { 1.0 } else { -1.0 } * spec.rng.between(0.5, 1.1) + PI / 2.0;
     let rib = |number: usize| {
         let angle = side + number as f64 * 0.36;
         let make_ring = |&(share, lift, width): &(f64, f64, f64)| Ring {
-            at: lump.spot(blend(0.74, 0.2 + 0.04 * number as f64, share), angle).lifted(lump.radius * lift),
+            at: (lump.spot)(blend(0.74, 0.2 + 0.04 * number as f64, share), angle).lifted(lump.radius * lift),
             radius: spec.size * width * (0.4 + lump.radius / spec.growing.terrain.scale * 0.6),
             sides: 4,
             tint: STAINED.lerp(DVec3::splat(0.85), (lift * 6.0).clamp(0.0, 1.0)),
@@ -33,9 +46,9 @@ pub(super) fn ribs(mut spec: PieceSpec, lump: &Lump) -> Vec<Vertices> {
     (0..spec.triangles / TRIANGLES_A_RIB).map(rib).collect()
 }
 
-pub(super) fn long_bone(mut spec: PieceSpec, lump: &Lump) -> Vertices {
+fn long_bone(mut spec: PieceSpec, lump: &Seat) -> Vertices {
     let angle = spec.rng.unit() * TAU;
-    let spot = lump.spot(spec.rng.between(0.3, 0.55), angle);
+    let spot = (lump.spot)(spec.rng.between(0.3, 0.55), angle);
     let (way, length) = ((spot.normal + lump.root.towards(angle + 1.5) * 0.7).normalize(), spec.size * 8.0);
     let rows = [(-0.5, 1.25, 0.8), (0.55, 0.85, 0.8), (0.88, 1.45, 1.0), (1.0, 1.2, 0.8), (0.96, 0.0, 0.0)];
     let sides = sides_for(&rows.map(|row| row.2), spec.triangles);

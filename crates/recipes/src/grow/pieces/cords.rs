@@ -28,7 +28,7 @@ fn turned(spec: &mut PieceSpec, rows: &[[f64; 4]], radius: f64, axis: impl Fn(f6
     cord(&rows.iter().zip(sides).map(make_ring).collect::<Vec<_>>(), sinew(across), &mut spec.rng)
 }
 
-pub(super) fn polyp(mut spec: PieceSpec) -> Vertices {
+pub(in crate::grow) fn polyp(mut spec: PieceSpec) -> Vertices {
     const ROWS: [[f64; 4]; 5] = [
         [-0.06, 0.6, 0.7, 0.2],
         [0.45, 0.36, 0.6, 0.4],
@@ -46,7 +46,7 @@ pub(super) fn polyp(mut spec: PieceSpec) -> Vertices {
 }
 
 /// Dark and beaded, since a pale cone reads as an icicle.
-pub(super) fn thread(mut spec: PieceSpec) -> Vertices {
+pub(in crate::grow) fn thread(mut spec: PieceSpec) -> Vertices {
     const ONE_BEAD: [[f64; 4]; 5] = [
         [-0.02, 1.0, 0.5, 0.2],
         [0.14, 0.25, 0.5, 0.25],
@@ -92,7 +92,7 @@ fn span(spec: &mut PieceSpec, radius: f64, flare: f64, across: DVec3, axis: impl
     cord(&(0..=segments).map(make_ring).collect::<Vec<_>>(), sinew(across), &mut spec.rng)
 }
 
-pub(super) fn rope(mut spec: PieceSpec) -> Vertices {
+pub(in crate::grow) fn rope(mut spec: PieceSpec) -> Vertices {
     let (terrain, from, to) = (spec.growing.terrain, spec.point.root.at, spec.point.end);
     let under = from.midpoint(to) - DVec3::Y * 0.1 * terrain.scale;
     let sag = spec.size.min(0.1 * terrain.scale + 0.7 * terrain.free_run(under, DVec3::NEG_Y, 2.0 * spec.size));
@@ -107,7 +107,7 @@ pub(super) fn trunk(mut spec: PieceSpec) -> Vertices {
 }
 
 /// Flat, wide at the rim and pinched on the way.
-pub(super) fn web(mut spec: PieceSpec) -> Vertices {
+pub(in crate::grow) fn web(mut spec: PieceSpec) -> Vertices {
     let (from, to) = (spec.point.root.at, spec.point.end);
     let rows: &[(f64, f64)] = match spec.triangles {
         ..24 => &[(0.0, 0.4), (0.45, 0.14), (1.08, 1.0)],

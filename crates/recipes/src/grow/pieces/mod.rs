@@ -1,7 +1,7 @@
 //! A mesh for each point, within the triangles that it was allotted.
 
-mod bone;
-mod cords;
+pub(super) mod bone;
+pub(super) mod cords;
 mod film;
 mod lump;
 mod vein;
@@ -20,7 +20,7 @@ pub(super) struct Piece {
 }
 
 /// A point at the value that is being built.
-struct PieceSpec<'a> {
+pub(super) struct PieceSpec<'a> {
     growing: &'a Growing<'a>,
     point: &'a Point,
     /// In metres. What it measures depends on the kind.
@@ -29,14 +29,19 @@ struct PieceSpec<'a> {
     rng: Rng,
 }
 
+impl<'a> PieceSpec<'a> {
+    pub(super) fn new(growing: &'a Growing, point: &'a Point, triangles: usize) -> Self {
+        Self { growing, point, size: growing.size(point), triangles, rng: point.rng(growing.options.seed) }
+    }
+}
+
 pub(super) fn mesh(growing: &Growing, allotted: &[Allotment], lod: Lod) -> Vec<Piece> {
     let mut allotted = allotted.to_vec();
     // A bone needs its lump first.
     allotted.sort_by_key(|one| (one.point.kind, one.point.number));
     let (mut pieces, mut lumps) = (Vec::new(), Vec::<Lump>::new());
     for Allotment { point, triangles } in &allotted {
-        let (size, rng) = (growing.size(point), point.rng(growing.options.seed));
-        let spec = PieceSpec { growing, point, size, triangles: *triangles, rng };
+        let spec = PieceSpec::new(growing, point, *triangles);
         let lump = lumps.iter().find(|lump| lump.root == point.root);
         let meshes = match point.kind {
             Kind::Film => vec![film::fan(spec)],
@@ -47,8 +52,10 @@ pub(super) fn mesh(growing: &Growing, allotted: &[Allotment], lod: Lod) -> Vec<P
                 meshes
             }
             Kind::Clot => vec![lump::clot(spec)],
-            Kind::Bone => lump.map(|lump| bone::long_bone(spec, lump)).into_iter().collect(),
-            Kind::Ribs => lump.map_or(Vec::new(), |lump| bone::ribs(spec, lump)),
+            Kind::Bone | Kind::Ribs => lump.map_or(Vec::new(), |lump| {
+                let spot = |down, angle| lump.spot(down, angle);
+                bone::bones(spec, &bone::Seat { root: lump.root, radius: lump.radius, spot: &spot })
+            }),
             Kind::Polyp => vec![cords::polyp(spec)],
             Kind::Rope => vec![cords::rope(spec)],
             Kind::Thread => vec![cords::thread(spec)],

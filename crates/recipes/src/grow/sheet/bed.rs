@@ -1,14 +1,17 @@
 //! What the sheet lies on: the host, and the edges of the tiles beside it.
 
-use geometry::{Bounds, DVec3, Surface, dvec3, triangle};
+use geometry::{Bounds, DVec3, Mesh, Surface, dvec3, triangle};
+use model::write::Vertices;
 
+use super::isosurface;
+use crate::grow::carve::keep_faces;
 use crate::grow::options::Form;
-use crate::grow::terrain::Terrain;
+use crate::grow::terrain::{Spot, Terrain};
 
 /// The lattice's step on a wall. Mortar joints are about this wide.
-const CELL_M: f64 = 0.028;
+const CELL_M: f64 = 0.034;
 /// These bound the number of cells on a large host.
-const MAX_CELLS_OVER_AREA: f64 = 90_000.0;
+const MAX_CELLS_OVER_AREA: f64 = 50_000.0;
 const MAX_CELLS_ACROSS: f64 = 400.0;
 
 pub(super) struct Bed<'a> {
@@ -16,7 +19,7 @@ pub(super) struct Bed<'a> {
     pub(super) surface: Surface,
     /// The step of the lattice on which the sheet is meshed.
     pub(super) cell: f64,
-    /// Of the plain sheet. It is over half a cell, so that no board is thin enough to slip between two nodes.
+    /// Of the plain sheet. Twice it is over the diagonal of a cube's side, so that the lattice finds no way through.
     pub(super) thickness: f64,
     /// How far the sheet may run on to the next tile.
     pub(super) overlap: f64,
@@ -40,7 +43,7 @@ impl<'a> Bed<'a> {
         let overlap = if tiled_axes.is_empty() { 0.0 } else { overlap_m };
 
         let mut limits = bounds.grown(10.0 * size.length());
-        limits.min.y = if terrain.form == Form::Floor { bounds.min.y } else { terrain.ground };
+        limits.min.y = terrain.ground;
         for &axis in edge_axes {
             limits.min[axis] = bounds.min[axis] - overlap;
             limits.max[axis] = bounds.max[axis] + overlap;
@@ -48,11 +51,48 @@ impl<'a> Bed<'a> {
         if matches!(terrain.form, Form::Wall | Form::Doorway) {
             limits.max.y = bounds.max.y;
         }
+        // The side in the rock is never seen.
+        match terrain.form {
+            Form::Wall => limits.min.z = bounds.min.z + 0.1 * size.z,
+            Form::Floor => limits.min.y = bounds.min.y + 0.1 * size.y,
+            Form::Ceiling => limits.max.y = bounds.max.y - 0.1 * size.y,
+            Form::Thing | Form::Doorway => {}
+        }
 
         let area: f64 = terrain.surface.triangles().iter().map(triangle::area).sum();
-        let cell = (CELL_M * terrain.scale).max((area / MAX_CELLS_OVER_AREA).sqrt()).max(size.length() / MAX_CELLS_ACROSS);
+        let cell =
+            (CELL_M * terrain.scale).max((area / MAX_CELLS_OVER_AREA).sqrt()).max(size.length() / MAX_CELLS_ACROSS);
         let surface = with_neighbours(terrain, tiled_axes, &limits.grown(4.0 * cell));
-        Self { terrain, surface, cell, thickness: 0.66 * cell, overlap, tiled_axes, limits }
+        Self { terrain, surface, cell, thickness: 0.72 * cell, overlap, tiled_axes, limits }
+    }
+
+    /// The surface on which a field is zero, without the parts that line the inside of the host.
+    pub(super) fn mesh(&self, field: &dyn Fn(DVec3) -> f64, sites: &[Spot]) -> Result<Mesh, String> {
+        const SAMPLES: usize = 24;
+        let all = Vertices::from(isosurface::mesh(field, self.cell, sites, &self.limits)?);
+        let mut is_kept = vec![false; all.mesh.triangles.len()];
+        for patch in all.mesh.connected_triangles() {
+            let faces =
+                patch.iter().step_by(patch.len().div_ceil(SAMPLES)).map(|&face| all.mesh.triangle(face as usize));
+            let mut spots = faces.map(|one| Spot { at: one[0], normal: triangle::normal(&one).normalize_or(DVec3::Y) });
+            if spots.any(|spot| self.is_seen(&spot)) {
+                for face in patch {
+                    is_kept[face as usize] = true;
+                }
+            }
+        }
+        // A room that faces inward is seen from inside alone.
+        let is_indoors = !sites.iter().any(|site| self.is_seen(&Spot { at: site.lifted(self.thickness), ..*site }));
+        Ok(keep_faces(&all, |face| is_indoors || is_kept[face]).mesh)
+    }
+
+    /// Whether an eye outside the host can see a spot.
+    pub(super) fn is_seen(&self, spot: &Spot) -> bool {
+        const RAYS: u32 = 9;
+        (0..RAYS).any(|ray| {
+            let way = (spot.normal + spot.towards(f64::from(ray) * 2.4) * 0.35 * f64::from(ray)).normalize();
+            self.terrain.leads_out(spot.at, way) && self.surface.cast(spot.at, way, f64::INFINITY).is_none()
+        })
     }
 
     /// The nearest point of the bed, if it is less than `limit` away.

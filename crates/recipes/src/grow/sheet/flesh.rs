@@ -5,7 +5,6 @@ use model::write::Vertices;
 
 use super::bed::Bed;
 use super::graph::{Graph, cut};
-use super::isosurface;
 use super::spread::Spread;
 use super::swellings::{Swelling, melt};
 use super::textures::Tints;
@@ -18,9 +17,11 @@ const FULL_COVER: f64 = 0.92;
 /// On a wall, the sheet rises from its front to its full thickness over this distance.
 const LIP_M: f64 = 0.05;
 /// And it is dark for this far.
-const RIM_M: f64 = 0.09;
+const RIM_M: f64 = 0.11;
 /// A patch of fewer cells than this is left out.
-const MIN_PATCH_CELLS: f64 = 5.0;
+const MIN_PATCH_CELLS: f64 = 7.0;
+/// A hole of fewer is filled, since it would be simplified to a triangle.
+const MIN_HOLE_CELLS: usize = 14;
 
 pub(super) struct Flesh<'a> {
     pub(super) bed: &'a Bed<'a>,
@@ -75,9 +76,16 @@ impl Flesh<'_> {
 
     pub(super) fn mesh(&self, sites: &[Spot], tints: &Tints) -> Result<Vertices, String> {
         let bed = self.bed;
-        let mut mesh = isosurface::mesh(&|at| self.field(at), bed.cell, sites, &bed.limits)?;
+        let mut mesh = bed.mesh(&|at| self.field(at), sites)?;
         let front = (self.value * FULL_COVER).max(self.spread.turn_for_area(60.0 * bed.cell * bed.cell));
-        let cover: Vec<f64> = mesh.positions.iter().map(|&at| self.cover(at, front)).collect();
+        let mut cover: Vec<f64> = mesh.positions.iter().map(|&at| self.cover(at, front)).collect();
+        for hole in Graph::of(&mesh).regions(|vertex| cover[vertex] <= 0.0) {
+            if hole.len() < MIN_HOLE_CELLS {
+                for vertex in hole {
+                    cover[vertex] = 1.0;
+                }
+            }
+        }
         let first_on_front = mesh.positions.len();
         cut(&mut mesh, &cover);
 
@@ -97,8 +105,15 @@ impl Flesh<'_> {
     }
 
     fn is_firm(&self, at: DVec3) -> bool {
-        let is_on = |swelling: &Swelling| swelling.distance(at).is_some_and(|distance| distance < 0.3 * swelling.fillet);
+        let is_on =
+            |swelling: &Swelling| swelling.distance(at).is_some_and(|distance| distance < 0.3 * swelling.fillet);
         self.swellings.iter().any(|swelling| swelling.is_firm && is_on(swelling))
+    }
+
+    /// 1 on a sinew, and 0 away from any.
+    fn on_sinew(&self, at: DVec3) -> f64 {
+        let distances = self.swellings.iter().filter(|one| one.is_sinew).filter_map(|one| one.distance(at));
+        ramp(self.bed.cell, 0.0, distances.fold(f64::MAX, f64::min))
     }
 
     /// Fills the steps between stones, raises folds where the sheet is old, and lays its front down on the host.
@@ -116,7 +131,7 @@ impl Flesh<'_> {
 
             let filling = (relaxed[vertex] - *at).dot(normal).max(0.0) * ramp(0.0, 2.0 * LIP_M, inland);
             let folds = ramp(0.35, 0.75, solid(self.seed ^ 4, *at / (0.3 * scale), 1));
-            let plumpness = 0.06 * scale * folds * ramp(LIP_M, 0.3, inland) * is_own * is_own;
+            let plumpness = 0.075 * scale * folds * ramp(LIP_M, 0.3, inland) * is_own * is_own;
             let raised = *at + normal * (filling + plumpness) * is_sheet * is_free;
 
             let lip = (inland / LIP_M).min(1.0);
@@ -135,15 +150,21 @@ impl Flesh<'_> {
             let (inland, normal) = (inland[vertex] / scale, normals[vertex]);
             let bulge = (at - relaxed[vertex]).dot(normal) / self.bed.cell;
             let probe = 0.16 * scale;
-            let openness = ramp(0.1, 0.85, self.field(at + normal * probe) / probe.min(2.3 * self.bed.cell));
-            let stands_out = ramp(0.03, 0.14, self.bed.distance(at, 0.2 * scale) / scale);
+            // What lies under a bulge is in its shade.
+            let above = at + (normal + DVec3::Y * 0.7).normalize_or(normal) * probe;
+            let openness = ramp(0.1, 0.9, self.field(above) / (0.6 * probe).min(2.3 * self.bed.cell));
+            let stands_out = ramp(0.025, 0.15, self.bed.distance(at, 0.2 * scale) / scale);
 
             let bruised = ramp(0.48, 0.72, solid(self.seed ^ 5, at / (0.55 * scale), 2));
-            let fatty = solid(self.seed ^ 6, at / (0.36 * scale), 2) + 0.1 * stands_out + 0.25 * bulge.clamp(-0.5, 0.4) + 0.06 * normal.y;
-            let mut color = tints.flesh.lerp(tints.bruise, 0.75 * bruised);
-            color = color.lerp(tints.fat, ramp(0.58, 0.8, fatty) * ramp(RIM_M, 0.25, inland));
+            let fatty = solid(self.seed ^ 6, at / (0.36 * scale), 2)
+                + 0.2 * (stands_out - 0.6)
+                + 0.25 * bulge.clamp(-0.5, 0.4)
+                + 0.1 * normal.y;
+            let mut color = tints.film.lerp(tints.flesh, stands_out.sqrt()).lerp(tints.bruise, 0.65 * bruised);
+            color = color.lerp(tints.fat, ramp(0.55, 0.8, fatty) * ramp(RIM_M, 0.25, inland));
             color = color.lerp(tints.hollow, (0.8 * ramp(-0.03, -0.4, bulge)).max(0.8 * (1.0 - openness)));
-            colors.push(tints.rim.lerp(color, ramp(0.0, RIM_M, inland)));
+            color = color.lerp(tints.fat, 0.8 * self.on_sinew(at) * ramp(-0.1, 0.4, bulge));
+            colors.push(tints.rim.lerp(color, ramp(0.2 * RIM_M, RIM_M, inland)));
         }
         colors
     }

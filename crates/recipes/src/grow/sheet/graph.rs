@@ -23,7 +23,11 @@ impl Graph {
     }
 
     /// Each vertex's value, averaged with those of its neighbours this many times.
-    pub(super) fn blurred<T: Copy + Add<Output = T> + Mul<f64, Output = T>>(&self, values: &[T], rounds: usize) -> Vec<T> {
+    pub(super) fn blurred<T: Copy + Add<Output = T> + Mul<f64, Output = T>>(
+        &self,
+        values: &[T],
+        rounds: usize,
+    ) -> Vec<T> {
         let mut values = values.to_vec();
         for _ in 0..rounds {
             let mut next = Vec::with_capacity(values.len());
@@ -36,12 +40,36 @@ impl Graph {
         values
     }
 
+    /// The groups of neighbouring vertices that `belongs` accepts.
+    pub(super) fn regions(&self, belongs: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
+        let mut is_visited = vec![false; self.0.len()];
+        let mut regions = Vec::new();
+        for first in 0..self.0.len() {
+            let (mut region, mut waiting) = (Vec::new(), vec![first]);
+            while let Some(vertex) = waiting.pop() {
+                if !is_visited[vertex] && belongs(vertex) {
+                    is_visited[vertex] = true;
+                    region.push(vertex);
+                    waiting.extend(self.0[vertex].iter().map(|&next| next as usize));
+                }
+            }
+            if !region.is_empty() {
+                regions.push(region);
+            }
+        }
+        regions
+    }
+
     /// Dijkstra's algorithm. `times` holds when a walk starts from each vertex, and a step takes its length times
     /// the `slowness` of the vertex that it reaches.
     pub(super) fn arrivals(&self, mesh: &Mesh, mut times: Vec<f64>, slowness: impl Fn(usize) -> f64) -> Vec<f64> {
         // A time is not negative, so its bits sort as it does.
-        let mut queue: BinaryHeap<_> =
-            times.iter().enumerate().filter(|(_, time)| time.is_finite()).map(|(at, time)| Reverse((time.to_bits(), at))).collect();
+        let mut queue: BinaryHeap<_> = times
+            .iter()
+            .enumerate()
+            .filter(|(_, time)| time.is_finite())
+            .map(|(at, time)| Reverse((time.to_bits(), at)))
+            .collect();
         while let Some(Reverse((bits, vertex))) = queue.pop() {
             if bits != times[vertex].to_bits() {
                 continue;

@@ -26,13 +26,17 @@ use self::spread::Spread;
 use self::textures::Tints;
 pub(super) use self::textures::texel;
 use super::growing::{Budget, Growing, Lods};
+use super::options::Form;
 use super::plan::{self, Kind, Point};
 use super::sites::{self, Site};
-use super::terrain::Spot;
+use super::terrain::{Spot, Terrain};
+use crate::noise::blend;
 use crate::recipe::Targets;
 
 /// The most of the near budget that strands may take.
 const STRAND_SHARE: f64 = 0.2;
+/// Under this value a sheet is small, and takes less than its near budget.
+const FULL_BUDGET_FROM: f64 = 0.6;
 
 pub(super) fn grow(growing: &Growing, targets: &Targets) -> Result<Lods, String> {
     let Growing { options, terrain, value } = *growing;
@@ -43,9 +47,11 @@ pub(super) fn grow(growing: &Growing, targets: &Targets) -> Result<Lods, String>
     let (spread, points) = plan(growing, &bed, sites, &keep_clear)?;
     let points = plan::reached(points, value);
     let budget = Budget::new(targets, &points);
+    let near = (budget.near as f64 * blend(0.5, 1.0, (value / FULL_BUDGET_FROM).min(1.0))) as usize;
 
     let swellings = swellings::of(growing, &bed, &points);
-    let flesh = Flesh { bed: &bed, spread: &spread, swellings: &swellings, keep_clear: &keep_clear, value, seed: options.seed };
+    let flesh =
+        Flesh { bed: &bed, spread: &spread, swellings: &swellings, keep_clear: &keep_clear, value, seed: options.seed };
     let tints = Tints::of(&options.appearance());
     let dense = flesh.mesh(&spots, &tints)?;
     if dense.mesh.triangles.is_empty() {
@@ -57,17 +63,23 @@ pub(super) fn grow(growing: &Growing, targets: &Targets) -> Result<Lods, String>
         reduce::cover_the_host(&mut sheet, &bed);
         reduce::fit_widths(&mut sheet, growing, &points);
         sheet = surface::pinned(surface::sound_faces(&sheet, &bed, &keep_clear), &bed);
+        sheet = surface::without_bubbles(&sheet);
         sheet.normals = surface::normals(&sheet.mesh);
         let mut layer = surface::unwrapped(&sheet, terrain.scale, options.seed);
         layer.append(&surface::sound_faces(&strands, &bed, &keep_clear));
         Ok(surface::split_folds(&surface::pinned(layer, &bed)).with_tangents())
     };
-    let strands = strands::mesh(growing, &flesh, &points, &tints, (budget.near as f64 * STRAND_SHARE) as usize);
-    Ok(Lods { near: lod(budget.near, strands)?, far: lod(budget.far, Vertices::default())? })
+    let strands = strands::mesh(growing, &flesh, &points, &tints, (near as f64 * STRAND_SHARE) as usize);
+    Ok(Lods { near: lod(near, strands)?, far: lod(budget.far.min(near), Vertices::default())? })
 }
 
 /// The sheet starts under the heaps, or else at the best site. Each piece then takes the site that it reaches first.
-fn plan(growing: &Growing, bed: &Bed, mut sites: Vec<Site>, keep_clear: &[Bounds]) -> Result<(Spread, Vec<Point>), String> {
+fn plan(
+    growing: &Growing,
+    bed: &Bed,
+    mut sites: Vec<Site>,
+    keep_clear: &[Bounds],
+) -> Result<(Spread, Vec<Point>), String> {
     let (options, terrain) = (growing.options, growing.terrain);
     let spots: Vec<Spot> = sites.iter().map(|site| site.spot).collect();
     let is_free = |at: DVec3| !keep_clear.iter().any(|zone| zone.grown(4.0 * bed.cell).contains(at));
@@ -78,6 +90,7 @@ fn plan(growing: &Growing, bed: &Bed, mut sites: Vec<Site>, keep_clear: &[Bounds
     let first_plan = plan::plan_on(options, terrain, sites.clone())?;
     let heaps = first_plan.iter().filter(|point| point.kind == Kind::Heap && point.number < 2);
     let mut origins: Vec<DVec3> = heaps.map(|point| point.root.at).filter(|&at| is_free(at)).collect();
+    origins.extend(other_origins(terrain, &sites));
     if origins.is_empty() {
         origins.push(sites[0].spot.at);
     }
@@ -100,14 +113,44 @@ fn plan(growing: &Growing, bed: &Bed, mut sites: Vec<Site>, keep_clear: &[Bounds
     Ok((spread, points))
 }
 
+/// Where the sheet starts, apart from under the heaps.
+fn other_origins(terrain: &Terrain, sites: &[Site]) -> Vec<DVec3> {
+    let best = |suits: &dyn Fn(&Spot) -> bool| sites.iter().map(|site| site.spot).find(suits).map(|spot| spot.at);
+    let (middle, size) = (terrain.bounds.center(), terrain.bounds.size());
+    let mut origins = Vec::new();
+    match terrain.form {
+        // With the best site alone, the front may stay clean.
+        Form::Thing => {
+            let is_upper_front = |at: DVec3| at.y > middle.y && at.z > middle.z;
+            origins.extend(best(&|spot| spot.normal.z + spot.normal.y > 0.7 && is_upper_front(spot.at)));
+            origins.extend(best(&|_| true));
+        }
+        // Each face of the lintel.
+        Form::Doorway => {
+            for side in [1.0, -1.0] {
+                origins.extend(best(&|spot| spot.normal.z * side > 0.9 && spot.at.y > terrain.tallest + 0.6));
+            }
+        }
+        // Near an edge, the turns that tiles share would cut it short.
+        Form::Floor | Form::Ceiling => {
+            origins.extend(best(&|spot| ((spot.at - middle) / size).with_y(0.0).length() < 0.17));
+        }
+        Form::Wall => {}
+    }
+    origins
+}
+
 /// Leads each vein from a lump to the nearest of the lumps that come before it.
 fn join_lumps(points: &mut [Point]) {
-    let mut lumps: Vec<Point> = points.iter().filter(|point| matches!(point.kind, Kind::Heap | Kind::Mound)).copied().collect();
+    let mut lumps: Vec<Point> =
+        points.iter().filter(|point| matches!(point.kind, Kind::Heap | Kind::Mound)).copied().collect();
     lumps.sort_by_key(|lump| (lump.kind, lump.number));
     for vein in points.iter_mut().filter(|point| point.kind == Kind::Vein) {
         let Some(lump) = lumps.get(vein.number + 1) else { continue };
         let distance = |other: &&Point| other.root.at.distance(lump.root.at);
-        let Some(nearest) = lumps[..=vein.number].iter().min_by(|a, b| distance(a).total_cmp(&distance(b))) else { continue };
+        let Some(nearest) = lumps[..=vein.number].iter().min_by(|a, b| distance(a).total_cmp(&distance(b))) else {
+            continue;
+        };
         vein.root = nearest.root;
         vein.end = lump.root.at;
     }

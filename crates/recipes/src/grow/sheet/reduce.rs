@@ -13,7 +13,7 @@ use crate::grow::options::Form;
 use crate::grow::plan::{Kind, Point};
 
 /// On a wall, a change from black to white counts as much as a move of this far.
-const COLOR_WEIGHT_M: f64 = 0.06;
+const COLOR_WEIGHT_M: f64 = 0.08;
 
 pub(super) fn simplified(dense: &Vertices, bed: &Bed, budget: usize) -> Result<Vertices, String> {
     let bounds = dense.mesh.bounds();
@@ -145,7 +145,8 @@ impl Side {
         // Each jamb has the half of the doorway that is nearest to it.
         let is_own = |at: &DVec3| self.along.x * (at.x - terrain.bounds.center().x) <= 0.0;
         let own = firm_triangles(sheet).into_iter().filter(|one| one.iter().all(is_own));
-        let reach = self.base + terrain.band(own.map(|one| one.map(|at| at.with_z(at.dot(self.along) - self.base)))).way();
+        let reach =
+            self.base + terrain.band(own.map(|one| one.map(|at| at.with_z(at.dot(self.along) - self.base)))).way();
         if reach <= self.base || (reach < self.goal && !must_reach) {
             return;
         }

@@ -5,7 +5,6 @@ use model::write::Vertices;
 
 use super::bed::Bed;
 use super::graph::Graph;
-use super::isosurface;
 use crate::grow::options::Form;
 use crate::grow::terrain::Spot;
 use crate::noise::{Rng, blend, ramp, solid};
@@ -32,7 +31,7 @@ impl Spread {
     /// It starts from `origins`. Over a gap between two parts of the host it jumps, slowly.
     pub(super) fn new(bed: &Bed, sites: &[Spot], origins: &[DVec3], seed: u64) -> Result<Self, String> {
         let field = |at| bed.distance(at, 3.0 * bed.cell) - bed.thickness;
-        let shell = isosurface::mesh(&field, bed.cell, sites, &bed.limits)?;
+        let shell = bed.mesh(&field, sites)?;
         let graph = Graph::of(&shell);
         let normals = Vertices::smooth_normals(&shell);
         let spots: Vec<Spot> = shell.positions.iter().zip(&normals).map(|(&at, &normal)| Spot { at, normal }).collect();
@@ -40,6 +39,8 @@ impl Spread {
         let seen = graph.blurred(&seen(bed, &spots), 2);
 
         let scale = bed.terrain.scale;
+        // The underside of a table is hardly seen, so it must not use up the share that is covered.
+        let is_underside = |spot: &Spot| bed.terrain.form == Form::Thing && spot.normal.y < -0.7;
         let mut starts = Vec::new();
         let mut slowness = Vec::new();
         for (spot, (hollow, seen)) in spots.iter().zip(hollows.iter().zip(&seen)) {
@@ -47,12 +48,14 @@ impl Spread {
             starts.push(from_origin * 4.0);
             // Streaks of easy ground make lobes, which run down a wall more than across it.
             let ground = solid(seed, spot.at * dvec3(1.0, 0.6, 1.0) / (0.42 * scale), 2);
-            let hidden = if *seen < 0.3 { 3.0 } else { 1.0 };
+            let hidden = if *seen < 0.3 || is_underside(spot) { 3.0 } else { 1.0 };
             slowness.push(hidden * blend(0.4, 2.6, ramp(0.3, 0.7, ground)) / blend(1.0, HOLLOW_SPEED, *hollow));
         }
         let arrivals = graph.arrivals(&shell, starts, |vertex| slowness[vertex]);
 
-        let counts = |vertex: usize| seen[vertex] >= 0.3 && bed.past_edge(spots[vertex].at) < 0.0;
+        let counts = |vertex: usize| {
+            seen[vertex] >= 0.3 && !is_underside(&spots[vertex]) && bed.past_edge(spots[vertex].at) < 0.0
+        };
         let mut turns = ranked(&arrivals, counts);
         let flecks = Fleck::scatter(sites, scale, seed);
         for (vertex, turn) in turns.iter_mut().enumerate() {
@@ -79,8 +82,11 @@ impl Spread {
 
     /// The turn by which this much area is covered, however small the value.
     pub(super) fn turn_for_area(&self, area: f64) -> f64 {
-        let last_corner = |face: usize| self.shell.triangles[face].map(|corner| self.turns[corner as usize]).into_iter().fold(f64::MIN, f64::max);
-        let mut faces: Vec<(f64, usize)> = (0..self.shell.triangles.len()).map(|face| (last_corner(face), face)).collect();
+        let last_corner = |face: usize| {
+            self.shell.triangles[face].map(|corner| self.turns[corner as usize]).into_iter().fold(f64::MIN, f64::max)
+        };
+        let mut faces: Vec<(f64, usize)> =
+            (0..self.shell.triangles.len()).map(|face| (last_corner(face), face)).collect();
         faces.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut covered = 0.0;
         for (turn, face) in faces {
@@ -111,15 +117,7 @@ fn hollowness(bed: &Bed, spot: &Spot) -> f64 {
 
 /// 1 for each spot that an eye outside the host can see, and 0 for the others.
 fn seen(bed: &Bed, spots: &[Spot]) -> Vec<f64> {
-    const RAYS: u32 = 9;
-    let is_seen = |spot: &Spot| {
-        (0..RAYS).any(|ray| {
-            let way = spot.normal + spot.towards(f64::from(ray) * 2.4) * 0.35 * f64::from(ray);
-            let way = way.normalize();
-            bed.terrain.leads_out(spot.at, way) && bed.surface.cast(spot.at, way, f64::INFINITY).is_none()
-        })
-    };
-    let seen: Vec<f64> = spots.iter().map(|spot| f64::from(is_seen(spot))).collect();
+    let seen: Vec<f64> = spots.iter().map(|spot| f64::from(bed.is_seen(spot))).collect();
     // A room that faces inward is seen from inside alone.
     if seen.iter().sum::<f64>() < 0.02 * seen.len() as f64 { vec![1.0; seen.len()] } else { seen }
 }
@@ -161,6 +159,14 @@ fn roughened(turn: f64, at: DVec3, hollow: f64, flecks: &[Fleck], scale: f64, se
     turn
 }
 
+/// Its waves are deep, since an even turn would draw a frame round each tile.
+fn edge_turn(bed: &Bed, at: DVec3) -> f64 {
+    let along = bed.along_edge(at) / bed.terrain.scale;
+    let wave = libm::sin(along * 5.3 + 0.8) * 0.7 + libm::sin(along * 11.9 + 2.0) * 0.3;
+    let middle = if bed.terrain.form == Form::Wall { 0.16 + 0.62 * ramp(0.2, 2.8, along) } else { 0.42 };
+    middle + 0.36 * wave
+}
+
 /// At the edge of a tile the turn depends on no seed, so tiles of one value meet. Past the edge it soon runs out, so
 /// beside a lesser tile the sheet ends in a ragged front, and not along a line.
 fn at_tile_edge(bed: &Bed, turn: f64, at: DVec3, hollow: f64, seed: u64) -> f64 {
@@ -168,15 +174,14 @@ fn at_tile_edge(bed: &Bed, turn: f64, at: DVec3, hollow: f64, seed: u64) -> f64 
     if past < -EDGE_ZONE_M * scale {
         return turn;
     }
-    let along = bed.along_edge(at) / scale;
-    let wave = libm::sin(along * 5.3 + 0.8) * 0.6 + libm::sin(along * 11.9 + 2.0) * 0.4;
-    let rise = if bed.terrain.form == Form::Wall { 0.6 * ramp(0.2, 2.6, along) + 0.12 } else { 0.47 };
-    let shared = rise + 0.24 * wave - 0.12 * hollow;
-    let wander = solid(seed ^ 2, at / (0.17 * scale), 2);
+    // The joint between two tiles is no hollow, or the sheet would draw a line down it.
+    let hollow = hollow * ramp(2.0 * bed.cell, 4.0 * bed.cell, past.abs());
+    let shared = edge_turn(bed, at) - 0.12 * hollow;
+    let wander = solid(seed ^ 2, at / (0.22 * scale), 2);
     let met = blend(turn, shared, ramp(-EDGE_ZONE_M * scale, 0.0, past * blend(0.4, 1.8, wander)));
     if bed.overlap == 0.0 {
         return met;
     }
-    let reach = bed.overlap * blend(0.2, 1.0, ramp(0.3, 0.7, wander).max(hollow));
-    blend(met, NEVER, ramp(0.0, 1.0, past / reach))
+    let reach = bed.overlap * blend(0.15, 1.0, ramp(0.35, 0.65, wander).max(hollow));
+    blend(met, NEVER, ramp(0.5, 1.15, past / reach)).max(NEVER * ramp(0.8, 1.0, past / bed.overlap))
 }

@@ -1,6 +1,6 @@
 //! Makes a reduced mesh fit to ship: held by the host, with normals that agree with its faces, and UVs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -16,21 +16,57 @@ use crate::noise::Rng;
 
 const AXES: [DVec3; 6] = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
 
-/// Leaves out faces with no area, those that repeat another, and any that reach into a box that must stay clear.
+/// Leaves out faces with no area, any that reach into a box that must stay clear, and the fins and folds that
+/// simplifying leaves: no edge is then run twice in one direction.
 pub(super) fn sound_faces(layer: &Vertices, bed: &Bed, keep_clear: &[Bounds]) -> Vertices {
-    let mut first_with_corners = BTreeMap::new();
-    let mut is_kept = Vec::new();
-    for (face, one) in layer.mesh.iter().enumerate() {
-        let mut corners = layer.mesh.triangles[face];
-        corners.sort_unstable();
-        let is_first = *first_with_corners.entry(corners).or_insert(face) == face;
-        let has_area = triangle::area(&one) > 1e-3 * bed.cell * bed.cell;
-        is_kept.push(is_first && has_area && !keep_clear.iter().any(|zone| reaches_into(&one, zone)));
+    let welded = layer.mesh.weld();
+    let corners = |face: usize| layer.mesh.triangles[face].map(|corner| welded[corner as usize]);
+    let area = |face: usize| triangle::area(&layer.mesh.triangle(face));
+    let mut by_corners: BTreeMap<[u32; 3], Vec<usize>> = BTreeMap::new();
+    for face in 0..layer.mesh.triangles.len() {
+        let mut sorted = corners(face);
+        sorted.sort_unstable();
+        by_corners.entry(sorted).or_default().push(face);
+    }
+    // Two faces on the same corners are a fin, and both go.
+    let mut faces: Vec<usize> = by_corners.values().filter(|same| same.len() % 2 == 1).map(|same| same[0]).collect();
+    faces.sort_by(|&a, &b| area(b).total_cmp(&area(a)));
+
+    let mut taken = BTreeSet::new();
+    let mut is_kept = vec![false; layer.mesh.triangles.len()];
+    for face in faces {
+        let edges = triangle::edges(&corners(face));
+        let is_in_the_way = keep_clear.iter().any(|zone| reaches_into(&layer.mesh.triangle(face), zone));
+        if area(face) > 1e-3 * bed.cell * bed.cell && !is_in_the_way && !edges.iter().any(|edge| taken.contains(edge)) {
+            taken.extend(edges);
+            is_kept[face] = true;
+        }
     }
     keep_faces(layer, |face| is_kept[face])
 }
 
-fn reaches_into(one: &Triangle, zone: &Bounds) -> bool {
+/// Leaves out closed pieces that face inward: bubbles in the flesh, and specks that simplifying turned over.
+pub(super) fn without_bubbles(layer: &Vertices) -> Vertices {
+    let welded = layer.mesh.weld();
+    let mut is_kept = vec![true; layer.mesh.triangles.len()];
+    for patch in layer.mesh.connected_triangles() {
+        let corners = |&face: &u32| layer.mesh.triangles[face as usize].map(|corner| welded[corner as usize]);
+        let edges: BTreeSet<(u32, u32)> = patch.iter().flat_map(|face| triangle::edges(&corners(face))).collect();
+        let is_closed = edges.iter().all(|&(from, to)| edges.contains(&(to, from)));
+        if is_closed && signed_volume(&layer.mesh, &patch) < 0.0 {
+            for face in patch {
+                is_kept[face as usize] = false;
+            }
+        }
+    }
+    keep_faces(layer, |face| is_kept[face])
+}
+
+fn signed_volume(mesh: &Mesh, faces: &[u32]) -> f64 {
+    faces.iter().map(|&face| mesh.triangle(face as usize)).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
+pub(super) fn reaches_into(one: &Triangle, zone: &Bounds) -> bool {
     let mut polygon = one.to_vec();
     for axis in 0..3 {
         polygon = band::clip(&polygon, |at| at[axis] - zone.min[axis]);
@@ -72,7 +108,8 @@ pub(super) fn normals(mesh: &Mesh) -> Vec<DVec3> {
         let normal = triangle::normal(&one).normalize_or_zero();
         for index in 0..3 {
             let (to_next, to_last) = (one[(index + 1) % 3] - one[index], one[(index + 2) % 3] - one[index]);
-            sums[corners[index] as usize] += normal * libm::atan2(to_next.cross(to_last).length(), to_next.dot(to_last));
+            sums[corners[index] as usize] +=
+                normal * libm::atan2(to_next.cross(to_last).length(), to_next.dot(to_last));
         }
     }
     sums.iter().map(|sum| sum.normalize_or(DVec3::Y)).collect()
@@ -146,7 +183,8 @@ pub(super) fn split_folds(layer: &Vertices) -> Vertices {
             if normal.dot(facing) < 0.0 {
                 let copy = copy_vertex(layer, corner, &mut split);
                 split.uvs.push(layer.uvs[corner as usize]);
-                split.normals[copy as usize] = (normal.reject_from_normalized(facing) + facing * 0.3).normalize_or(facing);
+                split.normals[copy as usize] =
+                    (normal.reject_from_normalized(facing) + facing * 0.3).normalize_or(facing);
                 split.mesh.triangles[face][index] = copy;
             }
         }
