@@ -62,7 +62,9 @@ def png(pixels: NDArray[np.uint8]) -> bytes:
     return b"\x89PNG\r\n\x1a\n" + head + chunk(b"IDAT", zlib.compress(rows.tobytes(), 1)) + chunk(b"IEND", b"")
 
 
-def write(path: Path, mesh: Mesh, picture: bytes | None = None, alpha_mode: str = "OPAQUE", far: Mesh | None = None) -> None:
+def write(
+    path: Path, mesh: Mesh, picture: bytes | None = None, alpha_mode: str = "OPAQUE", far: Mesh | None = None
+) -> None:
     binary = bytearray()
     document: dict[str, Any] = {"asset": {"version": "2.0"}, "bufferViews": [], "accessors": []}
 
@@ -96,7 +98,11 @@ def write(path: Path, mesh: Mesh, picture: bytes | None = None, alpha_mode: str 
     if far is not None:
         document["meshes"].append({"primitives": [primitive_of(far)]})
         document["nodes"].append({"name": f"{path.stem}_LOD1", "mesh": 1})
-    document |= {"scene": 0, "scenes": [{"nodes": list(range(len(document["nodes"])))}], "buffers": [{"byteLength": len(binary)}]}
+    document |= {
+        "scene": 0,
+        "scenes": [{"nodes": list(range(len(document["nodes"])))}],
+        "buffers": [{"byteLength": len(binary)}],
+    }
 
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)

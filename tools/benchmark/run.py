@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import projects
-from timing import Command, Work, measure, once, paired, row
+from timing import Command, Cost, Work, measure, once, paired, row
 
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parent.parent
@@ -100,14 +100,20 @@ class Bench:
         shutil.copy(self.character, folder / "character.glb")
         (folder / "pipeline.toml").write_text(PROPS_ONLY + CLIP_RULES)
         animsmith = Work(["animsmith", "lint", "character.glb"], folder)
-        for name, key in (("five rules", "moves=true"), ("and slide_m", "slide_m=0.25"), ("and apart_m", "apart_m=0.05")):
+        for name, key in (
+            ("five rules", "moves=true"),
+            ("and slide_m", "slide_m=0.25"),
+            ("and apart_m", "apart_m=0.05"),
+        ):
             ours = self.work(folder, "--no-cache", f"--set=class.all.clips.all.{key}")
             paired(f"A character's clips, {name}", ours, "animsmith lint", animsmith)
 
     def measures(self) -> None:
         small, large = (projects.with_lod(self.scratch, triangles) for triangles in (100_000, 1_000_000))
         for name in NEW_MEASURES:
-            ours, tenfold = (self.work(one, "--no-cache", f"--set=class.prop.budget.{name}=0") for one in (small, large))
+            ours, tenfold = (
+                self.work(one, "--no-cache", f"--set=class.prop.budget.{name}=0") for one in (small, large)
+            )
             paired(f"{name} on 100,000 triangles", ours, "ten times as many", tenfold, 1)
 
     def optimize(self) -> None:
@@ -160,12 +166,16 @@ def main() -> None:
     parser.add_argument("--only", choices=groups, action="append", help="run this group of cases")
     parser.add_argument("--program", type=Path, default=REPOSITORY / "target/release/pipeline")
     parser.add_argument("--library", type=Path, help="a project with a models folder, in place of the generated one")
-    parser.add_argument("--fbx", type=Path, default=REPOSITORY / "crates/model/tests/blender", help="a folder of FBX files")
+    parser.add_argument(
+        "--fbx", type=Path, default=REPOSITORY / "crates/model/tests/blender", help="a folder of FBX files"
+    )
     parser.add_argument("--character", type=Path, default=REPOSITORY / "assets/characters/keeper.glb")
     arguments = parser.parse_args()
     print("| Work | pipeline | Beside | Its time over ours |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments.program.resolve(), Path(scratch), arguments.library, arguments.fbx, arguments.character.resolve())
+        bench = Bench(
+            arguments.program.resolve(), Path(scratch), arguments.library, arguments.fbx, arguments.character.resolve()
+        )
         for name in arguments.only or groups:
             groups[name](bench)
 

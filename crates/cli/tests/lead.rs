@@ -286,15 +286,16 @@ fn many_leftovers_go_to_the_baseline_and_not_the_config() {
 fn a_fit_reads_each_model_in_one_format() {
     let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
     let twins = Scratch::empty();
-    twins.write("gltf/crate.glb", cube()).write("obj/Crate.obj", triangle);
+    let flat = geometry::Mesh::from_triangles(&[[geometry::DVec3::ZERO, geometry::DVec3::X, geometry::DVec3::Y]]);
+    twins.write("gltf/crate.glb", glb([("crate", flat)])).write("obj/Crate.obj", triangle);
     assert!(succeed(&twins, &["init", "--fit"]).contains("left out 1 OBJ file"));
     let report = twins.report(&[]);
     assert_eq!((&report["summary"]["models"], &report["findings"]), (&1.into(), &serde_json::json!([])));
 
     let mixed = Scratch::empty();
-    mixed.write("gltf/crate.glb", cube()).write("obj/crate.obj", triangle).write("obj/sign.obj", triangle);
+    mixed.write("gltf/crate.glb", cube()).write("obj/crate.obj", triangle);
     succeed(&mixed, &["init", "--fit"]);
-    assert_eq!(mixed.report(&[])["summary"]["models"], 3);
+    assert_eq!(mixed.report(&[])["summary"]["models"], 2, "a name alone makes no twin");
 }
 
 #[test]

@@ -103,6 +103,12 @@ impl Canvas {
         }
         let glyph = |letter| get_raster(letter, FontWeight::Regular, RasterHeight::Size16);
         for (index, letter) in text.chars().enumerate() {
+            // The font has only Basic Latin.
+            let letter = match letter {
+                '²' => '2',
+                '→' => '>',
+                other => other,
+            };
             let Some(glyph) = glyph(letter).or_else(|| glyph('?')) else { continue };
             for (y, row) in glyph.raster().iter().enumerate() {
                 for (x, &coverage) in row.iter().enumerate() {

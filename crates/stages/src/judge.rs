@@ -12,7 +12,7 @@ use crate::rules::together::Likeness;
 use crate::rules::{
     Outcome, Rules, budget, clearance, clips, custom, cut_edge, floating, ingest, origin, rig, stain, standard,
 };
-use crate::subject::{Dependency, Derived, Prepared, Subject};
+use crate::subject::{Dependency, Derived, Host, Prepared, Subject};
 
 /// A rule's findings past this many are folded into the last, which bounds what is kept of a model.
 const MOST_FINDINGS: usize = 1000;
@@ -29,9 +29,7 @@ pub struct Case<'a> {
     pub groups: &'a [(String, String)],
     /// The path's `value` group.
     pub value: Option<u32>,
-    pub host: Option<&'a Prepared>,
-    /// The class names a host, and it could not be read.
-    pub host_is_missing: bool,
+    pub host: Host<'a>,
     /// The file that [`Rules::skeleton`] names.
     pub skeleton: Option<Dependency<'a>>,
     /// The files that [`Rules::tile_globs`] match.
@@ -52,8 +50,7 @@ impl<'a> Case<'a> {
             class: "",
             groups: &[],
             value: None,
-            host: None,
-            host_is_missing: false,
+            host: Host::NotNamed,
             skeleton: None,
             tiles: &[],
             extra_measures: &[],
@@ -68,7 +65,7 @@ impl<'a> Case<'a> {
             groups: self.groups,
             prepared: self.prepared,
             model: &self.prepared.model,
-            host: if self.host_is_missing { Err(Skipped::AlreadyReported) } else { Ok(self.host) },
+            host: self.host,
             skeleton: self.skeleton,
             tiles: self.tiles,
             value: self.value,
@@ -80,14 +77,15 @@ impl<'a> Case<'a> {
     }
 }
 
-pub fn judge(case: &Case) -> Outcome {
+/// Gives raw findings. Severities, waivers and the baseline are not known here.
+pub fn run_stages(case: &Case) -> Outcome {
     let (subject, rules) = (case.subject(), case.rules);
     let mut run = Run { subject: &subject, outcome: Outcome::default() };
     run.stage(Stage::Ingest, Some(&()), ingest::CHECKS);
     run.stage(Stage::Floating, rules.floating.as_ref(), floating::CHECKS);
     run.stage(Stage::Origin, rules.origin.as_ref(), origin::CHECKS);
-    run.stage(Stage::Stain, Policed::refusing(&rules.stain), stain::CHECKS);
-    run.stage(Stage::CutEdge, Policed::refusing(&rules.cut_edge), cut_edge::CHECKS);
+    run.stage(Stage::Stain, Policed::if_refused(&rules.stain), stain::CHECKS);
+    run.stage(Stage::CutEdge, Policed::if_refused(&rules.cut_edge), cut_edge::CHECKS);
     run.stage(Stage::Clearance, rules.clearance.as_ref(), clearance::CHECKS);
     run.stage(Stage::Standard, rules.standard.as_ref(), standard::CHECKS);
     run.stage(Stage::Rig, rules.rig.as_ref(), rig::CHECKS);
@@ -95,7 +93,7 @@ pub fn judge(case: &Case) -> Outcome {
     run.stage(Stage::Custom, rules.custom.as_ref(), custom::CHECKS);
 
     let mut outcome = run.outcome;
-    take_measures(&subject, case, &mut outcome);
+    measure_and_check_budgets(&subject, case, &mut outcome);
     if !is_loose_texture(&subject) {
         outcome.passage = clearance::passage(&subject);
         outcome.boxes = clearance::boxes(&subject, outcome.passage.as_ref());
@@ -151,7 +149,7 @@ impl Run<'_> {
     }
 }
 
-fn take_measures(subject: &Subject, case: &Case, outcome: &mut Outcome) {
+fn measure_and_check_budgets(subject: &Subject, case: &Case, outcome: &mut Outcome) {
     let limited = case.rules.limited_measures();
     let mut wanted: BTreeSet<&str> = measures::reported(&subject.settings).into_iter().collect();
     wanted.extend(&limited);

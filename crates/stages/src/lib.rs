@@ -15,9 +15,9 @@ pub use self::core::{
     Finding, Game, Loosening, Mistake, Pattern, PieceGroup, Repair, Rule, Safety, Severity, Source, Stage, Target,
     Worse, shell_word, units,
 };
-pub use self::judge::{Case, clip_figures, judge};
+pub use self::judge::{Case, clip_figures, run_stages};
 pub use self::rules::{
     Outcome, Rules, budget, clearance, clips, determinism, floating, ingest, origin, project, room, stain, standard,
     together,
 };
-pub use self::subject::{Dependency, Prepared};
+pub use self::subject::{Dependency, Host, Prepared};

@@ -32,6 +32,8 @@ pub(crate) fn trials() -> Vec<Trial> {
     let shoe = between([-0.1, 0.0, 0.5], [0.1, 0.1, 0.7]);
     let one_foot_slides =
         cube().part("shoe", shoe).keyed("Walk", 1, "translation", &[(0.0, rest), (1.0, [0.3, 0.0, 0.0]), (2.0, rest)]);
+    let boulder = between([-1.0, 1.0, -1.0], [1.0, 3.0, 1.0]);
+    let thrown = cube().part("boulder", boulder).keyed("Throw", 1, "translation", &[(0.0, rest), (1.0, ahead)]);
     vec![
         passes("clips/loop-pop", all("loop_m = 0", moving(&[rest, up, rest]))),
         passes("clips/loop-pop", all("loop_m = 0", moving(&[rest, ahead]))),
@@ -55,6 +57,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         passes("clips/comes-apart", all("apart_m = 0.05", hat(0.04))),
         passes("clips/comes-apart", all("apart_m = 0.05", hat(-0.6))),
         passes("clips/comes-apart", alone("clips.all.apart_m = 0.05\nfloating.ignore = 'hat'", hat(0.5))),
+        passes("clips/comes-apart", alone("clips.all.apart_m = 0.05\nfloating.ignore = 'boulder'", thrown)),
         fails("clips/comes-apart", all("apart_m = 0.05", hat(0.5))).measuring(0.5).saying("\"hat\""),
         passes("clips/foot-slide", all("slide_m = 0", moving(&[rest, up, [0.5, 0.2, 0.0], [0.5, 0.0, 0.0]]))),
         passes("clips/foot-slide", all("slide_m = 0", one_foot_slides)),

@@ -29,6 +29,14 @@ pub(crate) fn trials() -> Vec<Trial> {
         fails("custom/own", with("each = 'nodes'\nassert = 'it.is_solid'", lidded())).times(2),
         fails("custom/own", with("each = 'clips'\nassert = 'it.length_s < 2'", cube().clip("a", 1.0).clip("b", 3.0)))
             .saying("\"b\""),
+        passes(
+            "custom/own",
+            with("assert = 'nodes.all(|a| nodes.filter(|b| a.name == b.name).len() == 1 && a.lod == 0)'", lidded()),
+        ),
+        // The cube has no mass, which is an error, and the lid fails all the same.
+        fails("custom/own", with("each = 'nodes'\nassert = 'it.extras.mass < 1'", lidded())).saying("\"lid\""),
+        fails("custom/own", with("assert = 'false'\nmessage = '{nodes[5].name}'", cube()))
+            .saying("could not be filled in"),
         stops("nodes[0].nmae == 1", "no field `nmae`"),
         stops("measures.height_m", "it gave 1, not true or false"),
         stops("loop {}", "too many steps"),
@@ -46,6 +54,8 @@ fn a_mistake_in_a_rule_is_shown_at_its_line() {
         ("custom.own.assert = '1 <'", "not valid Rhai"),
         ("custom.own.assert = 'meassures.triangles < 1'", "no variable `meassures`"),
         ("custom.own.assert = 'true || nodes.some(|node| measures.hieght_m < 1)'", "`height_m`"),
+        ("custom.own.assert = '\"triangles\" in measures'", "only if it is named"),
+        ("custom.own.assert = 'switch measures.materials { 1 => false, _ => true }'", "not valid Rhai"),
         ("custom.own.assert = 'game.roof > 1'", "`roof` is not a game value"),
         ("custom.own.assert = 'it.name == path'", "`it` needs `each`"),
         ("custom.own.assert = 'import \"file\" as file; true'", "not valid Rhai"),

@@ -69,7 +69,7 @@ fn a_waiver_keeps_a_fault_and_the_baseline_does_not() {
 #[test]
 fn what_it_must_not_change_is_left_with_the_reason() {
     let scratch = Scratch::new(
-        "formats = ['gltf', 'obj']\ndefault_class = 'all'\n\
+        "exclude = ['b.glb']\nformats = ['gltf', 'obj']\ndefault_class = 'all'\n\
          class.all = { origin.reach_under = true, budget = { texture_size = 4, scaled_nodes = 0 } }\n\
          class.layer = { paths = ['layer.glb'], host = 'host.glb' }\n\
          [[build]]\nrecipe = 'blocks'\noutput = 'built.glb'\nshapes = [{ sphere = [1, 1, 1], at = [0, 2, 0] }]",

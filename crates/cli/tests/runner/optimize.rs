@@ -95,12 +95,21 @@ fn a_step_that_could_lose_a_file_is_refused() {
     for (source, output, says) in [
         ("a.glb", "a.glb", "overwrite its own source"),
         ("*.glb", "{name}.glb", "overwrite its own source"),
+        ("*.glb", "{name}_low.glb", "overwrite its own source"),
+        ("*.obj", "{name}.glb", "no build step made"),
         ("*.glb", "out/one.glb", "needs {name}"),
         ("a.*", "out/{name}.glb", "only in its extension"),
         ("a.glb", "a.png", "writes a .glb"),
     ] {
         let scratch =
             Scratch::new(&format!("[[build]]\nrecipe = 'optimize'\nsource = '{source}'\noutput = '{output}'"));
-        assert_has(&scratch.write("a.glb", Vec::from(ball())).write("a.obj", "").expect(2, &["build"]).err, says);
+        assert_has(
+            &scratch
+                .write("a.glb", Vec::from(ball()))
+                .write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+                .expect(2, &["build"])
+                .err,
+            says,
+        );
     }
 }

@@ -3,6 +3,7 @@
 use stages::{Stage, registry};
 
 use crate::engine::protect::{ProjectFiles, Role, write_project_file};
+use crate::engine::verdict::Excuses;
 use crate::engine::{self, CheckOptions, Checked};
 use crate::error::Error;
 use crate::fs::state::lock_project;
@@ -50,7 +51,7 @@ pub fn baseline(project: &Project, prune: bool, options: &CheckOptions) -> Resul
 /// Every failure that no waiver excuses, with none folded into another. Fails if a model's failures cannot be known.
 pub(crate) fn check_without_baseline(project: &Project, options: &CheckOptions) -> Result<Checked, Error> {
     let options = CheckOptions { keep_repeats: true, ..options.clone() };
-    let checked = on_threads(options.jobs, || engine::run(project, &options, Some(Baseline::default())))?;
+    let checked = on_threads(options.jobs, || engine::run(project, &options, Excuses::Applied(Baseline::default())))?;
     for model in &checked.report.models {
         if model.findings.iter().any(|finding| !registry::is_excusable(&finding.rule)) {
             let message = format!("{} is behind a Git LFS pointer, so its failures are not known", model.path);

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::engine::verdict::Excuses;
 use crate::engine::{self, CheckOptions, Checked};
 use crate::error::Error;
 use crate::parallel::on_threads;
@@ -33,6 +34,6 @@ pub fn list_lfs_pointers(project: &Project, options: &CheckOptions) -> Result<Ve
 }
 
 pub(super) fn run(project: &Project, options: &CheckOptions) -> Result<Checked, Error> {
-    let baseline = if options.no_waivers { None } else { Some(project.baseline()?) };
-    on_threads(options.jobs, || engine::run(project, options, baseline))
+    let excuses = if options.no_waivers { Excuses::Ignored } else { Excuses::Applied(project.baseline()?) };
+    on_threads(options.jobs, || engine::run(project, options, excuses))
 }

@@ -81,5 +81,5 @@ fn root_of(file: &Path) -> PathBuf {
 
 fn measure(version: &Prepared) -> BTreeMap<String, f64> {
     let (rules, game, extra_measures) = (Rules::default(), Game::default(), &MORE_MEASURES.map(String::from));
-    stages::judge(&Case { extra_measures, ..Case::new("", version, &rules, &game) }).measures
+    stages::run_stages(&Case { extra_measures, ..Case::new("", version, &rules, &game) }).measures
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::engine::inventory::Inventory;
 use crate::engine::shard::{RunIdentity, ShardFacts};
+use crate::engine::verdict::Excuses;
 use crate::engine::verdict::{self, FindingPolicy, ProjectRules};
 use crate::error::Error;
 use crate::fs::decode_settings;
@@ -47,8 +48,8 @@ pub fn merge(config: Option<&Path>, files: &[PathBuf]) -> Result<(Project, Repor
         ));
     }
 
-    let baseline = if run.no_waivers { None } else { Some(project.baseline()?) };
-    let policy = FindingPolicy::new(&project.config, baseline);
+    let excuses = if run.no_waivers { Excuses::Ignored } else { Excuses::Applied(project.baseline()?) };
+    let policy = FindingPolicy::new(&project.config, excuses);
     let mut models = Vec::new();
     let mut facts = BTreeMap::new();
     let mut output_findings = Vec::new();

@@ -14,7 +14,8 @@ use crate::engine::examine::Examiner;
 use crate::engine::inventory::{Entry, Inventory};
 use crate::engine::load::{Loaded, Loader};
 use crate::engine::select;
-use crate::engine::verdict::{FindingPolicy, judge_raw_findings};
+use crate::engine::verdict::Excuses;
+use crate::engine::verdict::{FindingPolicy, apply_policy_to_each};
 use crate::error::Error;
 use crate::fs::{Commit, FileSource};
 use crate::paths::normalize_path;
@@ -77,7 +78,7 @@ impl<'a> PreviewLoader<'a> {
             }
             None => Box::new(project.disk()),
         };
-        Ok(Self { project, files, policy: FindingPolicy::new(&project.config, Some(project.baseline()?)) })
+        Ok(Self { project, files, policy: FindingPolicy::new(&project.config, Excuses::Applied(project.baseline()?)) })
     }
 
     /// The models that are named, or are in a folder that is. Only if there are none, those that the paths select.
@@ -137,7 +138,7 @@ impl<'a> PreviewLoader<'a> {
         let companions = examiner.load_companions(&entry);
         let mut outcome = examiner.examine(&entry, &own, &companions).outcome;
 
-        let verdicts = judge_raw_findings(&self.policy, &entry, &outcome.findings);
+        let verdicts = apply_policy_to_each(&self.policy, &entry, &outcome.findings);
         let mut findings = Vec::new();
         for (finding, verdict) in std::mem::take(&mut outcome.findings).into_iter().zip(verdicts) {
             if let Some(verdict) = verdict {

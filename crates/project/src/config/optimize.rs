@@ -38,6 +38,8 @@ pub(super) struct Parameters {
 pub(crate) struct OptimizeJob {
     pub(crate) source: String,
     pub(crate) options: Options,
+    /// The config does not spell its output, so nobody has said that a file there may be replaced.
+    pub(crate) is_from_glob: bool,
 }
 
 /// An `output` with `{name}` in it.
@@ -96,6 +98,16 @@ impl Parameters {
         Ok(())
     }
 
+    pub(super) fn overwrites_source(step: &Node, output: &str) -> Mistake {
+        let mistake =
+            step.blame_key("output").mistake(format!("it would overwrite its own source, which takes {output}"));
+        mistake.helping("give the output a folder of its own")
+    }
+
+    pub(super) fn is_source(&self, path: &str) -> bool {
+        self.source.matches(path) || path.eq_ignore_ascii_case(&self.source.text)
+    }
+
     /// Each job with its output. A source may be one of `earlier_outputs`, which need not exist yet.
     pub(super) fn jobs<'a>(
         &self,
@@ -104,7 +116,10 @@ impl Parameters {
         earlier_outputs: impl Iterator<Item = &'a str>,
     ) -> Vec<(String, OptimizeJob)> {
         let job = |source: &str, name: &str| {
-            (output.replace(BLANK, name), OptimizeJob { source: source.into(), options: self.options() })
+            (
+                output.replace(BLANK, name),
+                OptimizeJob { source: source.into(), options: self.options(), is_from_glob: self.one_file().is_none() },
+            )
         };
         if let Some(source) = self.one_file() {
             return vec![job(source, without_extension(file_name(source)))];
@@ -120,10 +135,6 @@ impl Parameters {
             let from_wildcard = source.splitn(depth + 1, '/').last().unwrap_or_default();
             jobs.push(job(source, without_extension(from_wildcard)));
         }
-        // A glob may cover the step's own outputs, which are no sources.
-        let outputs: BTreeSet<String> =
-            jobs.iter().filter(|(output, job)| *output != job.source).map(|(output, _)| output.clone()).collect();
-        jobs.retain(|(_, job)| !outputs.contains(&job.source));
         jobs
     }
 }

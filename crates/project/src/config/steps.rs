@@ -164,9 +164,8 @@ fn optimize_jobs(
 
     let mut jobs = Vec::new();
     for (output, own) in parameters.jobs(&head.output.0, files, steps.jobs.iter().map(|job| job.output.as_str())) {
-        if output.eq_ignore_ascii_case(&own.source) {
-            let mistake = origin.mistake(format!("it would overwrite its own source {output}"));
-            mistakes.push(mistake.helping("give the output a folder of its own"));
+        if parameters.is_source(&output) {
+            mistakes.push(optimize::Parameters::overwrites_source(step, &output));
             return None;
         }
         let options = serde_json::to_string(&own.options).unwrap_or_default();

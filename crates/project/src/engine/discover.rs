@@ -14,10 +14,13 @@ use crate::project::Project;
 /// Links to folders of links multiply the walk.
 const MOST_LINKS: usize = 1000;
 
+/// Whether a symbolic link may lie on the way to a file, which must then be shown to stay in the project.
+type MayBeLinked = bool;
+
 #[derive(Debug, Default)]
 pub(super) struct Found {
-    /// Each model to check, and whether a symbolic link may lie on the way to it.
-    pub(super) models: BTreeMap<String, bool>,
+    /// Each model to check.
+    pub(super) models: BTreeMap<String, MayBeLinked>,
     /// Models in a format that the config does not ask for, or that this program cannot read.
     pub(super) unread_models: BTreeSet<String>,
     /// Textures, buffers and material libraries.
@@ -68,7 +71,8 @@ impl Walker<'_> {
                     entries.skip_current_dir();
                 }
             } else if !is_folder {
-                self.add_file(path, is_link || real != full);
+                let may_be_linked = is_link || real != full;
+                self.add_file(path, may_be_linked);
             } else if is_link && entry.depth() > 0 {
                 linked_folders.insert(path);
             }

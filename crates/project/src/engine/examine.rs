@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use model::{Fault, Problem};
-use stages::{Case, Dependency, Finding, Outcome, Prepared, Rules, ingest};
+use stages::{Case, Dependency, Finding, Host, Outcome, Prepared, Rules, ingest};
 
 use super::inventory::Entry;
 use super::load::{Loaded, Loader};
@@ -84,7 +84,7 @@ impl<'a> Examiner<'a> {
         }
         let mut outcome = match &own.prepared {
             None => Outcome::unread(rules),
-            Some(prepared) => match catch_panic(|| self.judge(entry, prepared, rules, companions)) {
+            Some(prepared) => match catch_panic(|| self.run_stages(entry, prepared, rules, companions)) {
                 Ok(outcome) => outcome,
                 Err(message) => {
                     findings.push(ingest::finding(&Problem::new(Fault::Unreadable, message)));
@@ -104,14 +104,17 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    fn judge(&self, entry: &Entry, prepared: &Prepared, rules: &Rules, companions: &Companions) -> Outcome {
+    fn run_stages(&self, entry: &Entry, prepared: &Prepared, rules: &Rules, companions: &Companions) -> Outcome {
         let config = self.loader.config;
         let classification = &entry.classification;
-        let host = companions.host.as_ref().and_then(|host| host.whole().ok());
+        let host = match companions.host.as_ref().map(|host| host.whole()) {
+            Some(Ok(host)) => Host::Read(host),
+            _ if classification.host.is_some() => Host::Unreadable,
+            _ => Host::NotNamed,
+        };
         let tiles: Vec<Dependency> = companions.tiles.iter().map(Companion::as_dependency).collect();
-        stages::judge(&Case {
+        stages::run_stages(&Case {
             host,
-            host_is_missing: classification.host.is_some() && host.is_none(),
             value: classification.value,
             class: config.class(classification).map_or("", |class| &class.name),
             groups: &classification.groups,

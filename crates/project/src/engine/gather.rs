@@ -91,7 +91,9 @@ impl<'a> Gatherer<'a> {
         let companions = self.examiner.load_companions(entry);
         let examine = || self.examiner.examine(entry, &own, &companions);
         let facts = if self.has_spare_threads {
-            rayon::join(|| self.examiner.decode_ahead(entry, &own, &companions), examine).1
+            // With few models, an idle thread can decode the textures that a rule is about to ask for.
+            let ((), facts) = rayon::join(|| self.examiner.decode_ahead(entry, &own, &companions), examine);
+            facts
         } else {
             examine()
         };

@@ -19,13 +19,13 @@ pub(crate) struct Entry {
     /// A symbolic link may lie on the way to it.
     pub(crate) may_be_linked: bool,
     /// Neither a config nor a PATH asked for this FBX or OBJ, so it cannot fail the run.
-    pub(crate) is_unasked: bool,
+    pub(crate) only_warns: bool,
 }
 
 impl Entry {
     /// For a model that the walk did not find.
     pub(crate) fn new(config: &Config, path: &str) -> Self {
-        Self { path: path.into(), classification: config.classify(path), may_be_linked: true, is_unasked: false }
+        Self { path: path.into(), classification: config.classify(path), may_be_linked: true, only_warns: false }
     }
 }
 
@@ -64,7 +64,7 @@ impl Inventory {
         let config = &project.config;
         let entry = |(path, may_be_linked): (String, bool)| Entry {
             classification: config.classify(&path),
-            is_unasked: config.reads_formats_unasked && FileKind::of(&path) != FileKind::Gltf && !named.contains(&path),
+            only_warns: config.reads_formats_unasked && FileKind::of(&path) != FileKind::Gltf && !named.contains(&path),
             may_be_linked,
             path,
         };

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::inventory::Inventory;
 use crate::error::Error;
+use crate::fs::FileSource;
 use crate::fs::write::{is_stream, write_atomically};
 use crate::paths::{FileKind, relative, resolve_links};
 use crate::project::Project;
@@ -146,7 +147,9 @@ impl<'a> ProjectFiles<'a> {
     fn find_side_files(&self) -> Result<HashMap<PathBuf, Vec<String>>, Error> {
         let (config, disk) = (&self.project.config, self.project.disk());
         let inventory = Inventory::take(self.project, &disk, &[])?;
-        let mut models: BTreeSet<String> = inventory.paths().chain(&inventory.unread_models).cloned().collect();
+        let mut models: BTreeSet<String> = inventory.paths().cloned().collect();
+        // A model that is excluded or ignored needs its files all the same.
+        models.extend(disk.files(""));
         models.extend(inventory.entries.iter().filter_map(|entry| entry.classification.host.clone()));
         for class in &config.classes {
             models.extend(class.references(&disk));

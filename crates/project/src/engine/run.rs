@@ -13,14 +13,14 @@ use super::inventory::{Entry, Inventory};
 use super::scope::Scope;
 use super::select;
 use super::shard::{RunIdentity, Shard, ShardFacts};
-use super::verdict::{self, FindingPolicy, ProjectRules};
+use super::verdict::{self, Excuses, FindingPolicy, ProjectRules};
 use crate::config::Job;
 use crate::error::Error;
 use crate::fs::{Disk, FileSource};
 use crate::parallel::Progress;
 use crate::project::Project;
 use crate::report::{ModelReport, Report};
-use crate::store::{Baseline, Cache, Facts, Lock};
+use crate::store::{Cache, Facts, Lock};
 
 #[derive(Clone, Default)]
 pub struct CheckOptions {
@@ -59,25 +59,20 @@ impl Checked {
     }
 }
 
-/// With no `baseline`, waivers are ignored too. It runs on the caller's thread pool.
-pub(crate) fn run(project: &Project, options: &CheckOptions, baseline: Option<Baseline>) -> Result<Checked, Error> {
+/// It runs on the caller's thread pool.
+pub(crate) fn run(project: &Project, options: &CheckOptions, excuses: Excuses) -> Result<Checked, Error> {
     let config = &project.config;
     let mut disk = project.disk();
     let stand_in = add_stand_in(project, &mut disk, options)?;
-    let named = if stand_in.is_some() { &[][..] } else { &options.paths };
+    let path_arguments = if stand_in.is_some() { &[][..] } else { &options.paths };
 
     // Find the models, and choose those that the run is about.
     let (inventory, cache) =
-        rayon::join(|| Inventory::take(project, &disk, named), || open_cache(project, &disk, options));
+        rayon::join(|| Inventory::take(project, &disk, path_arguments), || open_cache(project, &disk, options));
     let mut inventory = inventory?;
     let lock = Lock::read(&disk, &config.lock)?;
     let base = options.since.as_deref().map(|name| Base::open(project, name)).transpose()?;
-    let selected = match &stand_in {
-        Some(path) => BTreeSet::from([inventory.add_stand_in(config, path)]),
-        None => select::by_paths(project, &disk, &inventory)?,
-    };
-    let mut scope =
-        Scope { selected, named: inventory.named.clone(), changes: None, is_rebuilt: options.rebuild.is_some() };
+    let mut scope = choose_scope(project, &disk, &mut inventory, stand_in.as_deref(), options)?;
     let mut affected = None;
     if let Some(base) = &base {
         affected = Some(base.narrow(project, &disk, &inventory, &lock, &mut scope)?);
@@ -96,10 +91,10 @@ pub(crate) fn run(project: &Project, options: &CheckOptions, baseline: Option<Ba
     let audit = audit(project, &disk, &lock, &jobs, options.rebuild.as_deref())?;
 
     // From facts to verdicts.
-    let mut policy = FindingPolicy::new(config, baseline);
+    let mut policy = FindingPolicy::new(config, excuses);
     policy.keeps_repeats = options.keep_repeats;
     policy.shows_marks = options.marks;
-    let models = judge_models(&policy, &inventory, &reported, &facts, &lock, &audit);
+    let models = report_models(&policy, &inventory, &reported, &facts, &lock, &audit);
     let output_findings = audit.findings_of_other_files(|path| inventory.index(path).is_some());
     // `merge` judges these for the shards, since it alone has the facts of all.
     let findings = if options.shard.is_some() {
@@ -113,20 +108,43 @@ pub(crate) fn run(project: &Project, options: &CheckOptions, baseline: Option<Ba
         report.since = Some(base.compare(project, &disk, cache.as_ref(), &inventory, &lock, &report.models)?);
     }
     if let Some(shard) = options.shard {
-        let shard_facts = ShardFacts {
-            shard,
-            run: RunIdentity::new(project, &inventory, scope.clone(), options.no_waivers),
-            commit: project.repository.as_ref().and_then(|repository| repository.commit_id("HEAD").ok()),
-            facts: facts.clone(),
-            used_waivers: policy.used_waivers(),
-            output_findings,
-        };
-        report.shard = Some(serde_json::to_value(shard_facts).map_err(|error| Error::new(error.to_string()))?);
+        let run = RunIdentity::new(project, &inventory, scope.clone(), options.no_waivers);
+        report.shard = Some(shard_facts(project, shard, run, &facts, &policy, output_findings)?);
     }
     if let Some(cache) = cache {
         cache.save(|path| inventory.index(path).is_some());
     }
     Ok(Checked { report, inventory, facts, lfs_pointers: disk.lfs_pointers() })
+}
+
+/// The models that the PATHs ask for, before `--since` narrows them.
+fn choose_scope(
+    project: &Project,
+    disk: &Disk,
+    inventory: &mut Inventory,
+    stand_in: Option<&str>,
+    options: &CheckOptions,
+) -> Result<Scope, Error> {
+    let selected = match stand_in {
+        Some(path) => BTreeSet::from([inventory.add_stand_in(&project.config, path)]),
+        None => select::by_paths(project, disk, inventory)?,
+    };
+    Ok(Scope { selected, named: inventory.named.clone(), changes: None, is_rebuilt: options.rebuild.is_some() })
+}
+
+/// What `merge` needs of this run, beside its report.
+fn shard_facts(
+    project: &Project,
+    shard: Shard,
+    run: RunIdentity,
+    facts: &BTreeMap<usize, Facts>,
+    policy: &FindingPolicy,
+    output_findings: Vec<verdict::FileFinding>,
+) -> Result<serde_json::Value, Error> {
+    let commit = project.repository.as_ref().and_then(|repository| repository.commit_id("HEAD").ok());
+    let facts =
+        ShardFacts { shard, run, commit, facts: facts.clone(), used_waivers: policy.used_waivers(), output_findings };
+    serde_json::to_value(facts).map_err(|error| Error::new(error.to_string()))
 }
 
 /// Under `--as`, has the disk give the named file at that path, and returns the path.
@@ -199,7 +217,7 @@ fn jobs_to_audit<'a>(
     jobs
 }
 
-fn judge_models(
+fn report_models(
     policy: &FindingPolicy,
     inventory: &Inventory,
     reported: &[usize],
@@ -207,9 +225,9 @@ fn judge_models(
     lock: &Lock,
     audit: &Audit,
 ) -> Vec<ModelReport> {
-    let judge = |index: &usize| {
+    let report = |index: &usize| {
         let entry = &inventory.entries[*index];
-        verdict::judge_model(policy, entry, &facts[index], lock, audit.findings_of(&entry.path))
+        verdict::report_model(policy, entry, &facts[index], lock, audit.findings_of(&entry.path))
     };
-    reported.par_iter().map(judge).collect()
+    reported.par_iter().map(report).collect()
 }

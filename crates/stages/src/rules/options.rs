@@ -89,7 +89,7 @@ impl Rules {
         if self.origin.as_ref().is_some_and(|origin| origin.on_host) {
             keys.push("origin.on_host");
         }
-        if Policed::refusing(&self.stain).is_some() {
+        if Policed::if_refused(&self.stain).is_some() {
             keys.push("stain.policy");
         }
         keys.into_iter()

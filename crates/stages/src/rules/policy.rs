@@ -20,7 +20,7 @@ pub enum Policy {
 
 impl Policed {
     /// The options, if they refuse.
-    pub(crate) fn refusing(options: &Option<Self>) -> Option<&Self> {
+    pub(crate) fn if_refused(options: &Option<Self>) -> Option<&Self> {
         options.as_ref().filter(|options| options.policy == Policy::Refuse)
     }
 

@@ -46,8 +46,8 @@ impl Rules {
         Budget::compare("budget", budget.as_ref(), new.budget.as_ref(), comparison);
         comparison.table("floating", floating.as_ref(), new.floating.as_ref(), Floating::compare);
         comparison.table("origin", origin.as_ref(), new.origin.as_ref(), Origin::compare);
-        comparison.table("stain", Policed::refusing(stain), new.stain.as_ref(), Policed::compare);
-        comparison.table("cut_edge", Policed::refusing(cut_edge), new.cut_edge.as_ref(), Policed::compare);
+        comparison.table("stain", Policed::if_refused(stain), new.stain.as_ref(), Policed::compare);
+        comparison.table("cut_edge", Policed::if_refused(cut_edge), new.cut_edge.as_ref(), Policed::compare);
         comparison.table("determinism", determinism.as_ref(), new.determinism.as_ref(), Determinism::compare);
         comparison.table("clearance", clearance.as_ref(), new.clearance.as_ref(), Clearance::compare);
         comparison.table("standard", standard.as_ref(), new.standard.as_ref(), Standard::compare);

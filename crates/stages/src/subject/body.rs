@@ -86,11 +86,11 @@ impl Body {
         triangle::closest_points(&a, &b, (self.reach * self.reach).next_up()).is_some()
     }
 
-    /// For each piece, whether it is in the set with the most area.
+    /// For each piece, whether it is in the set with the most area. What may float is no body, however large.
     fn largest_set(&self, sets: &mut DisjointSets) -> Vec<bool> {
         let roots: Vec<usize> = (0..self.pieces.len() as u32).map(|piece| sets.root(piece) as usize).collect();
         let mut areas = vec![0.0; roots.len()];
-        for (piece, &root) in self.pieces.iter().zip(&roots) {
+        for (piece, &root) in self.pieces.iter().zip(&roots).filter(|(piece, _)| !piece.may_float) {
             areas[root] += piece.area;
         }
         let largest = roots.iter().copied().min_by(|&a, &b| areas[b].total_cmp(&areas[a]));

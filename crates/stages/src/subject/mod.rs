@@ -30,6 +30,14 @@ pub(crate) use self::texels::{TexelMask, Uvs};
 use self::walkway::Walkway;
 use crate::core::{Finding, Game, Skipped};
 
+#[derive(Clone, Copy)]
+pub enum Host<'a> {
+    /// The class names none.
+    NotNamed,
+    Unreadable,
+    Read(&'a Prepared),
+}
+
 pub(crate) struct Subject<'a> {
     pub(crate) path: &'a str,
     /// Empty for a model with none.
@@ -38,8 +46,7 @@ pub(crate) struct Subject<'a> {
     pub(crate) groups: &'a [(String, String)],
     pub(crate) prepared: &'a Prepared,
     pub(crate) model: &'a Model,
-    /// `None` if the class names no host.
-    pub(crate) host: Result<Option<&'a Prepared>, Skipped>,
+    pub(crate) host: Host<'a>,
     pub(crate) skeleton: Option<Dependency<'a>>,
     pub(crate) tiles: &'a [Dependency<'a>],
     /// The path's `value` group.
@@ -68,7 +75,11 @@ impl<'a> Subject<'a> {
 
     /// `None` if the class names no host.
     pub(crate) fn host(&self) -> Result<Option<&'a Prepared>, Skipped> {
-        self.host.clone()
+        match self.host {
+            Host::NotNamed => Ok(None),
+            Host::Unreadable => Err(Skipped::AlreadyReported),
+            Host::Read(host) => Ok(Some(host)),
+        }
     }
 
     /// For a rule that makes no sense without one. The config refuses such a rule in a class with no host.

@@ -18,6 +18,7 @@ use self::plan::{Plan, Planner};
 use super::check;
 use crate::engine::CheckOptions;
 use crate::engine::protect::ProjectFiles;
+use crate::engine::verdict::Excuses;
 use crate::engine::verdict::FindingPolicy;
 use crate::error::Error;
 use crate::fs::state::lock_project;
@@ -74,7 +75,7 @@ pub fn fix(project: &Project, options: &FixOptions, on_model: &mut (dyn FnMut(Mo
 
     let config = &project.config;
     let lock = Lock::read(&project.disk(), &config.lock)?;
-    let policy = FindingPolicy::new(config, Some(project.baseline()?));
+    let policy = FindingPolicy::new(config, Excuses::Applied(project.baseline()?));
     let project_files = ProjectFiles::new(project);
     let done = AtomicUsize::new(0);
     on_threads(options.check.jobs, || {

@@ -9,7 +9,7 @@ use super::{Declined, ModelFix, repairs};
 use crate::engine::examine::Examiner;
 use crate::engine::inventory::{Entry, Inventory};
 use crate::engine::load::Loaded;
-use crate::engine::verdict::{FindingPolicy, judge_raw_findings};
+use crate::engine::verdict::{FindingPolicy, apply_policy_to_each};
 use crate::fs::{Disk, Overlay};
 use crate::parallel::catch_panic;
 use crate::paths::FileKind;
@@ -37,20 +37,27 @@ pub(super) struct Planner<'a> {
     pub(super) safety: Safety,
 }
 
+/// A finding, and what the config makes of it.
+struct Judged {
+    raw: stages::Finding,
+    verdict: Finding,
+}
+
 /// A model with some files changed, and what the gate says of it.
 struct Version {
     changed: Vec<File>,
     loaded: Loaded,
     not_run: BTreeSet<Stage>,
     /// Those whose rule is not off.
-    findings: Vec<(stages::Finding, Finding)>,
+    findings: Vec<Judged>,
 }
 
 impl Version {
     /// The findings with this repair, unless a waiver excuses them.
     fn needing(&self, repair: Repair) -> Vec<&stages::Finding> {
-        let open = self.findings.iter().filter(|(raw, verdict)| raw.repair == Some(repair) && !verdict.has_waiver);
-        open.map(|(raw, _)| raw).collect()
+        let open =
+            self.findings.iter().filter(|Judged { raw, verdict }| raw.repair == Some(repair) && !verdict.has_waiver);
+        open.map(|Judged { raw, .. }| raw).collect()
     }
 
     fn rules_needing(&self, repair: Repair) -> Vec<String> {
@@ -59,17 +66,21 @@ impl Version {
     }
 
     fn repairs(&self, safety: Safety) -> BTreeSet<Repair> {
-        let all = self.findings.iter().filter(|(_, verdict)| !verdict.has_waiver).filter_map(|(raw, _)| raw.repair);
+        let all = self
+            .findings
+            .iter()
+            .filter(|Judged { verdict, .. }| !verdict.has_waiver)
+            .filter_map(|Judged { raw, .. }| raw.repair);
         all.filter(|repair| repair.safety() <= safety).collect()
     }
 
     /// An error that `before` did not have. One that it had no chance to show does not count.
-    fn gained_error(&self, before: &Self) -> Option<&(stages::Finding, Finding)> {
+    fn gained_error(&self, before: &Self) -> Option<&Judged> {
         let mut allowed: BTreeMap<&str, usize> = BTreeMap::new();
-        for (_, verdict) in before.findings.iter().filter(|(_, verdict)| verdict.fails()) {
+        for Judged { verdict, .. } in before.findings.iter().filter(|Judged { verdict, .. }| verdict.fails()) {
             *allowed.entry(&verdict.fingerprint).or_default() += 1;
         }
-        self.findings.iter().filter(|(_, verdict)| verdict.fails()).find(|(_, verdict)| {
+        self.findings.iter().filter(|Judged { verdict, .. }| verdict.fails()).find(|Judged { verdict, .. }| {
             let was_hidden = !before.loaded.is_whole
                 && registry::stage_of(&verdict.rule)
                     .is_some_and(|stage| stage == Stage::Ingest || before.not_run.contains(&stage));
@@ -84,7 +95,7 @@ impl Version {
 impl Planner<'_> {
     pub(super) fn plan(&self, entry: &Entry) -> Plan {
         let mut fix = ModelFix { path: entry.path.clone(), ..ModelFix::default() };
-        let mut current = self.judge(entry, Vec::new());
+        let mut current = self.check_version(entry, Vec::new());
         let original_hash = current.loaded.files.first().cloned();
         if let Some(reason) = self.why_left_alone(entry) {
             let rules: Vec<String> =
@@ -148,13 +159,17 @@ impl Planner<'_> {
         None
     }
 
-    fn judge(&self, entry: &Entry, changed: Vec<File>) -> Version {
+    fn check_version(&self, entry: &Entry, changed: Vec<File>) -> Version {
         let overlay = Overlay { files: changed, under: self.disk };
         let examiner = Examiner::new(&self.project.config, &overlay);
         let loaded = examiner.loader.load(&entry.path);
         let outcome = examiner.examine(entry, &loaded, &examiner.load_companions(entry)).outcome;
-        let verdicts = judge_raw_findings(self.policy, entry, &outcome.findings);
-        let findings = outcome.findings.into_iter().zip(verdicts).filter_map(|(raw, verdict)| Some((raw, verdict?)));
+        let verdicts = apply_policy_to_each(self.policy, entry, &outcome.findings);
+        let findings = outcome
+            .findings
+            .into_iter()
+            .zip(verdicts)
+            .filter_map(|(raw, verdict)| Some(Judged { raw, verdict: verdict? }));
         Version { loaded, not_run: outcome.not_run, findings: findings.collect(), changed: overlay.files }
     }
 
@@ -168,14 +183,14 @@ impl Planner<'_> {
                 changed.push(earlier.clone());
             }
         }
-        Ok(self.judge(entry, changed))
+        Ok(self.check_version(entry, changed))
     }
 
     /// The error says why the repair is not made.
     fn attempt(&self, entry: &Entry, current: &Version, repair: Repair) -> Result<Version, String> {
         let mut next = self.apply(entry, current, repair)?;
         // One fault can hide another: a shell is known to be inside out only once all of its faces agree.
-        if let Some(uncovered) = next.gained_error(current).and_then(|(raw, _)| raw.repair)
+        if let Some(uncovered) = next.gained_error(current).and_then(|Judged { raw, .. }| raw.repair)
             && uncovered.safety() <= repair.safety()
         {
             next = self.apply(entry, &next, uncovered)?;
@@ -184,7 +199,7 @@ impl Planner<'_> {
         if let Some(finding) = next.needing(repair).first() {
             return Err(format!("the repair would not be enough: {}", finding.message));
         }
-        if let Some((raw, _)) = next.gained_error(current) {
+        if let Some(Judged { raw, .. }) = next.gained_error(current) {
             return Err(format!("it would then fail {}: {}", raw.rule, raw.message));
         }
         if repair.safety() == Safety::Safe && repair != Repair::UriSpelling {
@@ -212,8 +227,8 @@ impl Planner<'_> {
             if is_layer && has_moved(current, next) {
                 return Err(format!("it is the host of {}, which would no longer fit", other.path));
             }
-            let [before, after] = [current, next].map(|version| self.judge(other, version.changed.clone()));
-            if let Some((raw, _)) = after.gained_error(&before) {
+            let [before, after] = [current, next].map(|version| self.check_version(other, version.changed.clone()));
+            if let Some(Judged { raw, .. }) = after.gained_error(&before) {
                 return Err(format!("{} would no longer fit it, and fail {}", other.path, raw.rule));
             }
         }

@@ -58,6 +58,11 @@ impl Installer<'_> {
             let path = job.beside_output(name);
             let full = self.project.root.join(&path);
             let is_output = path == job.output;
+            let is_unasked = matches!(&job.work, Work::Optimize(own) if own.is_from_glob);
+            if is_unasked && full.exists() && !was_built(self.lock, job) && !has_content(&full, bytes) {
+                let message = format!("{path} was not written, because a model is there that no build step made");
+                return Err(at_step(Error::with_help(message, "move it aside, or delete it"), job));
+            }
             if is_output && (FileKind::of(&path).is_model() || was_built(self.lock, job)) {
                 continue;
             }

@@ -13,8 +13,9 @@ use super::gather::gather_facts;
 use super::inventory::{Entry, Inventory};
 use super::scope::{ChangeSet, Scope};
 use super::select;
-use super::verdict::{FindingPolicy, judge_model, unseen_paths};
+use super::verdict::{FindingPolicy, report_model, unseen_paths};
 use crate::config::{Config, FILE_NAME, Overrides};
+use crate::engine::verdict::Excuses;
 use crate::error::Error;
 use crate::fs::{Commit, Disk, FileSource};
 use crate::paths::{FileKind, ancestors};
@@ -185,12 +186,12 @@ impl Base {
 
         let entries: Vec<Entry> = paths.iter().map(|path| Entry::new(config, path)).collect();
         let facts = gather_facts(&Examiner::new(config, disk), cache, &entries.iter().collect::<Vec<_>>(), None);
-        let policy = FindingPolicy::new(config, Some(baseline.clone()));
+        let policy = FindingPolicy::new(config, Excuses::Applied(baseline.clone()));
         let mut failing = Vec::new();
         for (entry, facts) in entries.into_iter().zip(facts) {
             // A model that gains a class is held to more than before, though the base would fail it for having none.
             let gains_class = entry.classification.class.is_none() && inventory.index(&entry.path).is_some();
-            if !gains_class && judge_model(&policy, &entry, &facts, lock, None).status == Status::Fail {
+            if !gains_class && report_model(&policy, &entry, &facts, lock, None).status == Status::Fail {
                 failing.push(entry.path);
             }
         }

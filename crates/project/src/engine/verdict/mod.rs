@@ -12,8 +12,8 @@ mod rooms;
 mod unseen;
 mod unused;
 
-pub(crate) use self::model::{judge_model, judge_raw_findings};
-pub(crate) use self::policy::FindingPolicy;
+pub(crate) use self::model::{apply_policy_to_each, report_model};
+pub(crate) use self::policy::{Excuses, FindingPolicy};
 pub(crate) use self::project_rules::{FileFinding, ProjectRules};
 pub(super) use self::unseen::unseen_paths;
 use crate::fs::Disk;

@@ -17,14 +17,14 @@ use crate::store::{Facts, Lock, Locked};
 const MOST_SHOWN: usize = 20;
 
 /// `build_findings` is what the audit found of the model's build step. It is `None` if no step was audited.
-pub(crate) fn judge_model(
+pub(crate) fn report_model(
     policy: &FindingPolicy,
     entry: &Entry,
     facts: &Facts,
     lock: &Lock,
     build_findings: Option<&[stages::Finding]>,
 ) -> ModelReport {
-    let judge = ModelJudge {
+    let verdict = ModelVerdict {
         policy,
         entry,
         facts,
@@ -33,17 +33,21 @@ pub(crate) fn judge_model(
         is_audited: build_findings.is_some(),
         locked: lock.entry(&entry.path),
     };
-    let lock_findings = judge.compare_with_lock();
-    let raw = entry.classification.fault.as_deref().into_iter().chain(&facts.outcome.findings);
-    let mut findings = judge.apply_policy(raw.chain(&lock_findings).chain(build_findings.unwrap_or_default()));
+    let lock_findings = verdict.compare_with_lock();
+    let mut raw: Vec<&stages::Finding> = entry.classification.fault.as_deref().into_iter().collect();
+    raw.extend(&facts.outcome.findings);
+    raw.extend(&lock_findings);
+    raw.extend(build_findings.unwrap_or_default());
+    let mut findings = verdict.apply_policy(raw);
 
-    let skipped = judge.apply_policy(&judge.silently_skipped(&findings));
+    // Only now is it known whether the config has excused the reason why a stage could not run.
+    let skipped = verdict.apply_policy(&verdict.findings_for_skipped_stages(&findings));
     findings.splice(0..0, skipped);
-    judge.report(findings)
+    verdict.report(findings)
 }
 
 /// What the config makes of each of a model's raw findings, in their order. `None` for one whose rule is off.
-pub(crate) fn judge_raw_findings(
+pub(crate) fn apply_policy_to_each(
     policy: &FindingPolicy,
     entry: &Entry,
     raw: &[stages::Finding],
@@ -64,7 +68,7 @@ pub(super) fn compare_host(class: &Class, entry: &Entry, facts: &Facts, locked: 
     stain::compare_host(&class.rules, host, hash, locked.and_then(|locked| locked.host_blake3.as_deref()))
 }
 
-struct ModelJudge<'a> {
+struct ModelVerdict<'a> {
     policy: &'a FindingPolicy<'a>,
     entry: &'a Entry,
     facts: &'a Facts,
@@ -75,7 +79,7 @@ struct ModelJudge<'a> {
     locked: Option<&'a Locked>,
 }
 
-impl ModelJudge<'_> {
+impl ModelVerdict<'_> {
     /// The lock is no part of a model's facts, so these findings are made on every run.
     fn compare_with_lock(&self) -> Vec<stages::Finding> {
         let mut findings = Vec::new();
@@ -112,7 +116,7 @@ impl ModelJudge<'_> {
             let Some(mut finding) = self.policy.apply(raw, Owner::Model(path), self.class, self.set_at(raw)) else {
                 continue;
             };
-            if self.entry.is_unasked {
+            if self.entry.only_warns {
                 finding.severity = Severity::Warning;
             }
             if let Some(job) = self.job {
@@ -139,7 +143,7 @@ impl ModelJudge<'_> {
     }
 
     /// A stage that could not run is no pass, even where the config has softened the finding that says why.
-    fn silently_skipped(&self, findings: &[Finding]) -> Vec<stages::Finding> {
+    fn findings_for_skipped_stages(&self, findings: &[Finding]) -> Vec<stages::Finding> {
         let status = Status::of(findings);
         if self.facts.host_is_lfs_pointer && status != Status::Fail {
             return vec![stages::Finding::new(&ingest::LFS_POINTER, "its host is behind a Git LFS pointer")];

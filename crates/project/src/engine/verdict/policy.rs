@@ -16,13 +16,19 @@ use crate::store::Baseline;
 
 pub(crate) struct FindingPolicy<'a> {
     pub(crate) config: &'a Config,
-    /// `None` under `--no-waivers`, which ignores the waivers too.
-    baseline: Option<Baseline>,
+    excuses: Excuses,
     /// Report every repeat of a finding, where a report would fold them.
     pub(crate) keeps_repeats: bool,
     pub(crate) shows_marks: bool,
     /// The waivers that some finding has called on, by index.
     used_waivers: Mutex<BTreeSet<usize>>,
+}
+
+pub(crate) enum Excuses {
+    /// Under `--no-waivers`.
+    Ignored,
+    /// The config's waivers, and this baseline.
+    Applied(Baseline),
 }
 
 /// Whose finding it is.
@@ -34,12 +40,12 @@ pub(super) enum Owner<'a> {
 }
 
 impl<'a> FindingPolicy<'a> {
-    pub(crate) fn new(config: &'a Config, baseline: Option<Baseline>) -> Self {
-        Self { config, baseline, keeps_repeats: false, shows_marks: false, used_waivers: Mutex::default() }
+    pub(crate) fn new(config: &'a Config, excuses: Excuses) -> Self {
+        Self { config, excuses, keeps_repeats: false, shows_marks: false, used_waivers: Mutex::default() }
     }
 
     pub(super) fn applies_waivers(&self) -> bool {
-        self.baseline.is_some()
+        matches!(self.excuses, Excuses::Applied(_))
     }
 
     pub(crate) fn used_waivers(&self) -> BTreeSet<usize> {
@@ -103,7 +109,7 @@ impl<'a> FindingPolicy<'a> {
 
     /// `model` is empty for the findings of no one model.
     pub(super) fn apply_baseline(&self, model: &str, findings: &mut [Finding]) {
-        if let Some(baseline) = &self.baseline {
+        if let Excuses::Applied(baseline) = &self.excuses {
             baseline.excuse(model, findings);
         }
     }

@@ -46,6 +46,11 @@ pub(crate) fn rules() -> Vec<&'static Rule> {
     RULES.iter().map(|rule| &rule.rule).collect()
 }
 
+/// The keys of a group that set a limit.
+pub fn keys() -> impl Iterator<Item = &'static str> {
+    RULES.iter().map(|rule| rule.key)
+}
+
 /// `false` drops a group that the class would inherit.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Clips(BTreeMap<String, Option<ClipGroup>>);

@@ -43,6 +43,8 @@ pub(super) fn parser() -> Engine {
     let mut engine = Engine::new_raw();
     engine.disable_symbol("eval");
     engine.set_strict_variables(true).set_fail_on_invalid_map_property(true);
+    // Its cases match by type, so `1 =>` would never match a measure, and the rule would pass.
+    engine.set_allow_switch_expression(false);
     // The optimiser would drop a branch, and with it a misspelt name.
     engine.set_optimization_level(OptimizationLevel::None);
     engine
@@ -67,13 +69,22 @@ impl Runner {
         engine.set_max_array_size(VALUES + 4 * size.values).set_max_map_size(VALUES + 4 * size.values);
         engine.set_max_string_size(TEXT_BYTES + 4 * size.text_bytes);
         // Rhai's own count starts again for each item of `each`.
-        let (steps, most) = (AtomicU64::new(0), STEPS + STEPS_PER_VALUE * size.values as u64);
-        engine.on_progress(move |_| (steps.fetch_add(1, Ordering::Relaxed) >= most).then_some(Dynamic::UNIT));
+        let (steps, most) = (Arc::new(AtomicU64::new(0)), STEPS + STEPS_PER_VALUE * size.values as u64);
+        let taken = Arc::clone(&steps);
+        engine.on_progress(move |_| (taken.fetch_add(1, Ordering::Relaxed) >= most).then_some(Dynamic::UNIT));
 
+        // Each use of a variable gets a copy. So no item changes it for the next, and a closure can read the list that
+        // it runs over. The scope holds `()` under its name, unless the rule has a variable of its own there.
         let mut scope = Scope::new();
-        for (name, value) in variables {
-            scope.push_dynamic(name, value);
+        for (name, _) in &variables {
+            scope.push(*name, ());
         }
+        engine.on_var(move |name, _, context| {
+            let is_ours = context.scope().get(name).is_some_and(Dynamic::is_unit);
+            let Some((_, value)) = variables.iter().find(|(own, _)| is_ours && *own == name) else { return Ok(None) };
+            steps.fetch_add(value.as_array_ref().map_or(0, |items| items.len() as u64), Ordering::Relaxed);
+            Ok(Some(value.clone()))
+        });
         Self { engine, scope }
     }
 

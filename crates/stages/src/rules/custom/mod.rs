@@ -1,7 +1,7 @@
 //! A team's own rules, each an expression in Rhai.
 
 mod engine;
-mod facts;
+mod inputs;
 mod script;
 mod template;
 
@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::engine::Runner;
-use self::facts::{Each, Facts};
+use self::inputs::{Each, Item, ScriptInputs};
 use self::script::Script;
 use self::template::Template;
 use super::check::{Check, Needs};
@@ -130,11 +130,11 @@ impl Custom {
 }
 
 fn check(subject: &Subject, options: &Custom, findings: &mut Vec<Finding>) -> Result<(), Skipped> {
-    let mut facts = Facts::new(subject);
+    let mut inputs = ScriptInputs::new(subject);
     let mut outcome = Ok(());
     for (name, rule) in options.written() {
-        match run(subject, &mut facts, name, rule) {
-            Ok(found) => findings.extend(found),
+        match run(subject, &mut inputs, name, rule, findings) {
+            Ok(()) => {}
             Err(skipped) => {
                 if let Skipped::Because(cause) = skipped {
                     let finding = Finding::new(&ingest::NOT_RUN, format!("{FAMILY}{name} could not run: {cause}"));
@@ -149,37 +149,59 @@ fn check(subject: &Subject, options: &Custom, findings: &mut Vec<Finding>) -> Re
     outcome
 }
 
-fn run(subject: &Subject, facts: &mut Facts, name: &str, rule: &CustomRule) -> Result<Vec<Finding>, Skipped> {
-    let assert = &rule.assert;
+/// An error on one item does not hide the findings on the others. The first error is returned.
+fn run(
+    subject: &Subject,
+    inputs: &mut ScriptInputs,
+    name: &str,
+    rule: &CustomRule,
+    findings: &mut Vec<Finding>,
+) -> Result<(), Skipped> {
     let scripts: Vec<&Script> = rule.scripts().map(|(_, script)| script).collect();
-    let variables = facts.variables(&scripts)?;
+    let variables = inputs.variables(&scripts)?;
     let items = match rule.each {
-        Some(each) => facts.items(each).iter().cloned().map(Some).collect(),
+        Some(each) => inputs.items(each).iter().cloned().map(Some).collect(),
         None => vec![None],
     };
-    let mut runner = Runner::new(variables, facts.size());
+    let mut runner = Runner::new(variables, inputs.size());
 
-    let mut findings = Vec::new();
-    for item in items {
-        let it = item.as_ref().map(|item| &item.value);
-        let answer = runner.run(assert, it)?;
-        match answer.as_bool() {
-            Ok(true) => continue,
-            Ok(false) => {}
-            Err(_) => return Err(format!("it gave {}, not true or false", template::show(&answer)).into()),
-        }
-        let message = match (&rule.message, &item) {
-            (Some(message), _) => message.fill(|script| runner.run(script, it))?,
-            (None, Some(item)) => format!("this is not true of \"{}\": {}", item.name, assert.text()),
-            (None, None) => format!("this is not true: {}", assert.text()),
+    let mut outcome = Ok(());
+    for item in &items {
+        let message = match why_it_fails(&mut runner, rule, item.as_ref()) {
+            Ok(None) => continue,
+            Ok(Some(message)) => message,
+            Err(cause) => {
+                let place = item.as_ref().map_or(String::new(), |item| format!(", on \"{}\"", item.name));
+                outcome = outcome.and(Err(format!("{cause}{place}").into()));
+                continue;
+            }
         };
         let mut finding = Finding::new(&ANY, message).set_by_parts(&["custom", name, "assert"]);
         finding.rule = format!("{FAMILY}{name}");
         finding.help.clone_from(&rule.help);
-        findings.push(match &item {
+        findings.push(match item {
             Some(item) => item.locate(subject, finding),
             None => finding,
         });
     }
-    Ok(findings)
+    outcome
+}
+
+/// `None` if the rule holds.
+fn why_it_fails(runner: &mut Runner, rule: &CustomRule, item: Option<&Item>) -> Result<Option<String>, String> {
+    let it = item.map(|item| &item.value);
+    let answer = runner.run(&rule.assert, it)?;
+    match answer.as_bool() {
+        Ok(true) => return Ok(None),
+        Ok(false) => {}
+        Err(_) => return Err(format!("it gave {}, not true or false", template::show(&answer))),
+    }
+    let subject = item.map_or(String::new(), |item| format!(" of \"{}\"", item.name));
+    let plain = format!("this is not true{subject}: {}", rule.assert.text().trim());
+    let Some(message) = &rule.message else { return Ok(Some(plain)) };
+    Ok(Some(match message.fill(|script| runner.run(script, it)) {
+        Ok(filled) if filled.trim().is_empty() => plain,
+        Ok(filled) => filled,
+        Err(cause) => format!("{plain} (its message could not be filled in: {cause})"),
+    }))
 }

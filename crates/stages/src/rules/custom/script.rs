@@ -44,12 +44,15 @@ impl Script {
             measures: BTreeSet::new(),
             game_values: BTreeSet::new(),
         };
-        ast.walk(&mut |path: &[ASTNode]| {
+        let names_each_measure = ast.walk(&mut |path: &[ASTNode]| {
             if let Some(ASTNode::Expr(expression)) = path.last() {
                 script.note(expression);
             }
-            true
+            !is_all_measures(path)
         });
+        if !names_each_measure {
+            return Err("a measure is taken only if it is named, as in `measures.triangles`".into());
+        }
         match script.measures.iter().find(|name| measures::find(name).is_none()) {
             Some(name) => Err(unknown_measure(name)),
             None => Ok(Self { ast: Arc::new(ast), ..script }),
@@ -84,6 +87,24 @@ impl Script {
 
     pub(super) fn game_values(&self) -> &BTreeSet<String> {
         &self.game_values
+    }
+}
+
+/// Whether the last node of a path is `measures` as a whole, and not the way to one of them.
+fn is_all_measures(path: &[ASTNode]) -> bool {
+    let is_measures =
+        |expression: &Expr| matches!(expression, Expr::Variable(variable, ..) if variable.1 == "measures");
+    if !matches!(path.last(), Some(ASTNode::Expr(expression)) if is_measures(expression)) {
+        return false;
+    }
+    match path.iter().nth_back(1) {
+        Some(ASTNode::Expr(Expr::Dot(chain, ..) | Expr::Index(chain, ..))) => {
+            !is_measures(&chain.lhs) || field_names(&chain.rhs).is_empty()
+        }
+        // This is how a closure captures it.
+        Some(ASTNode::Expr(Expr::FnCall(call, _))) => call.name != "curry",
+        Some(ASTNode::Stmt(rhai::Stmt::FnCall(call, _))) => call.name != "curry",
+        _ => true,
     }
 }
 

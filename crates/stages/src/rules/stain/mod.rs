@@ -19,5 +19,5 @@ pub(crate) fn rules() -> Vec<&'static Rule> {
 }
 
 pub fn is_refused(rules: &Rules) -> bool {
-    Policed::refusing(&rules.stain).is_some()
+    Policed::if_refused(&rules.stain).is_some()
 }

@@ -8,7 +8,6 @@ mod values;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use self::ClassRule as Demand;
 pub use self::likeness::Likeness;
 use super::Outcome;
 use super::budget::{Budget, Limit};
@@ -156,15 +155,5 @@ impl<'a> Group<'a> {
             findings.push(GroupFinding { finding: Finding::new(&NOT_RUN, message).about(self.class), paths });
         }
         findings
-    }
-
-    pub fn judge(&self, rule: ClassRule, game: &Game) -> Vec<(Finding, Vec<&'a str>)> {
-        self.check(rule, game).into_iter().map(|found| (found.finding, found.paths)).collect()
-    }
-}
-
-impl Together {
-    pub fn demands(&self) -> Vec<(String, ClassRule<'_>)> {
-        self.class_rules().into_iter().map(|keyed| (keyed.key, keyed.rule)).collect()
     }
 }

@@ -64,6 +64,7 @@ fn propose_clips(library: &Library, class: &mut ClassDraft, animated: &[&Surveye
     let tried = library
         .try_keys("clips.all = { loop_m = 0, travel_m = 0, sink_m = 0, stretch_m = 0, start_s = 0 }", animated)?;
     let figures = |key: &str, takes: &dyn Fn(&str) -> bool| {
+        debug_assert!(stages::clips::keys().any(|known| known == key));
         let mut values = Vec::new();
         for model in &tried {
             for (index, _) in model.clip_names().iter().enumerate().filter(|(_, name)| takes(name)) {

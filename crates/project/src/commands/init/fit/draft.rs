@@ -33,7 +33,7 @@ impl ClassDraft {
 }
 
 /// A glob that takes just this path.
-fn literal(path: &str) -> String {
+pub(super) fn literal(path: &str) -> String {
     path.chars().map(|letter| if "*?[{}".contains(letter) { format!("[{letter}]") } else { letter.into() }).collect()
 }
 

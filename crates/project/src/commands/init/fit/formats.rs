@@ -1,58 +1,75 @@
 //! Which formats a library's config should read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use stages::units::counted;
 
-use super::survey;
+use super::draft::literal;
+use super::survey::{self, Library, Surveyed};
 use crate::config::Format;
 use crate::config::tree::toml_string;
 use crate::engine::inventory::Inventory;
 use crate::error::Error;
-use crate::paths::file_name;
+use crate::paths::{file_name, join, parent};
 
 /// Of a model's twins, the first of these is checked. It loses least.
 const BY_PREFERENCE: [Format; 3] = [Format::Gltf, Format::Fbx, Format::Obj];
+const EVERY_FORMAT: &str = "formats = ['gltf', 'fbx', 'obj']\n";
 
 /// The `formats` and `exclude` of the config, as TOML. Empty for a library of glTF alone.
 pub(super) fn propose(root: &Path, notes: &mut Vec<String>) -> Result<String, Error> {
-    let project = survey::project(root, "formats = ['gltf', 'fbx', 'obj']")?;
+    let project = survey::project(root, EVERY_FORMAT)?;
     let inventory = Inventory::take(&project, &project.disk(), &[])?;
-
-    let (mut kept, mut excluded) = (Vec::new(), BTreeSet::new());
-    let mut names = BTreeSet::new();
-    for format in BY_PREFERENCE {
-        let paths: Vec<&String> = inventory.paths().filter(|path| Format::of(path) == Some(format)).collect();
-        let twins = paths.iter().filter(|path| names.contains(&model_name(path))).count();
-        let files = counted(twins, &format!("{} file", format.key().to_uppercase()));
-        if twins > 0 && twins == paths.len() {
-            notes.push(format!("left out {files}: the library holds each of those models in another format too"));
-            excluded.insert(toml_string(&format!("**/*.{}", format.key())));
-            continue;
-        }
-        if twins > 0 {
-            notes.push(format!("checking {files} that another format holds too: `exclude` can leave them out"));
-        }
-        if !paths.is_empty() {
-            kept.push(format);
-        }
-        names.extend(paths.into_iter().map(|path| model_name(path)));
+    // glTF is always read, so that the first one to be added is checked.
+    let is_read =
+        |format: &Format| *format == Format::Gltf || inventory.paths().any(|path| Format::of(path) == Some(*format));
+    let keys: Vec<String> = BY_PREFERENCE.into_iter().filter(is_read).map(|format| toml_string(format.key())).collect();
+    if keys.len() == 1 {
+        return Ok(String::new());
     }
-
-    let mut head = String::new();
-    if kept.iter().any(|format| *format != Format::Gltf) {
-        // glTF is always read, so that the first one to be added is checked.
-        kept.retain(|format| *format != Format::Gltf);
-        let keys: Vec<String> = [Format::Gltf].iter().chain(&kept).map(|format| toml_string(format.key())).collect();
-        head += &format!("formats = [{}]\n", keys.join(", "));
-    }
+    let mut head = format!("formats = [{}]\n", keys.join(", "));
+    let excluded = folders_of_twins(&Library { root: root.into(), head: EVERY_FORMAT.into() }.measure()?, notes);
     if !excluded.is_empty() {
-        head +=
-            "# Each of these is here in another format too. To check them, name their format in `formats` instead.\n";
-        head += &format!("exclude = [{}]\n", Vec::from_iter(excluded).join(", "));
+        head += "# Each of these is here in another format too.\n";
+        head += &format!("exclude = [{}]\n", excluded.join(", "));
     }
     Ok(head)
+}
+
+/// A glob for each folder whose every file of some format has a twin, by name and triangles, in a better format.
+fn folders_of_twins(models: &[Surveyed], notes: &mut Vec<String>) -> Vec<String> {
+    let identity = |model: &Surveyed| Some((model_name(&model.path), model.measure("triangles")? as u64));
+    let mut globs = Vec::new();
+    let mut known = BTreeSet::new();
+    for format in BY_PREFERENCE {
+        let mut by_folder: BTreeMap<&str, Vec<&Surveyed>> = BTreeMap::new();
+        for model in models.iter().filter(|model| Format::of(&model.path) == Some(format)) {
+            by_folder.entry(parent(&model.path)).or_default().push(model);
+        }
+        let (mut left_out, mut checked_twice) = (0, 0);
+        for (folder, members) in &by_folder {
+            let twins = members.iter().filter_map(|model| identity(model)).filter(|one| known.contains(one)).count();
+            if twins == members.len() {
+                left_out += twins;
+                globs.push(toml_string(&join(&literal(folder), &format!("*.{}", format.key()))));
+            } else {
+                checked_twice += twins;
+            }
+        }
+        let files = |count| counted(count, &format!("{} file", format.key().to_uppercase()));
+        if left_out > 0 {
+            notes.push(format!("left out {}: the library holds each in another format too", files(left_out)));
+        }
+        if checked_twice > 0 {
+            notes.push(format!(
+                "checking {} that another format holds too: `exclude` can leave them out",
+                files(checked_twice)
+            ));
+        }
+        known.extend(by_folder.into_values().flatten().filter_map(identity));
+    }
+    globs
 }
 
 /// The same for `gltf/Chair.gltf.glb` and `fbx/chair.fbx`.

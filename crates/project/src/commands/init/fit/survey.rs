@@ -61,6 +61,11 @@ impl Library {
         self.run("floating = true\norigin.center_m = 0\nstandard.no_overlaps = true", &[], &extra)
     }
 
+    /// Every model, with no rule.
+    pub(super) fn measure(&self) -> Result<Vec<Surveyed>, Error> {
+        self.run("", &[], &[])
+    }
+
     /// Some models under a class with these keys, in the order of their paths.
     pub(super) fn try_keys(&self, keys: &str, models: &[&Surveyed]) -> Result<Vec<Surveyed>, Error> {
         if models.is_empty() {

@@ -81,14 +81,14 @@ fn drawn_with(model: &Model, is_wanted: impl Fn(usize) -> bool) -> Mark {
 }
 
 /// Each list and measure is worked out once, if some rule names it.
-pub(super) struct Facts<'a> {
+pub(super) struct ScriptInputs<'a> {
     subject: &'a Subject<'a>,
     lists: BTreeMap<Each, Vec<Item>>,
     measures: BTreeMap<String, Result<Option<f64>, Skipped>>,
     size: Size,
 }
 
-impl<'a> Facts<'a> {
+impl<'a> ScriptInputs<'a> {
     pub(super) fn new(subject: &'a Subject<'a>) -> Self {
         Self { subject, lists: BTreeMap::new(), measures: BTreeMap::new(), size: Size::default() }
     }
@@ -187,7 +187,7 @@ fn nodes(model: &Model) -> BTreeMap<usize, Value> {
             "triangles": triangles[index],
             "is_solid": node.role.is_solid(),
             "is_joint": node.is_joint,
-            "lod": node.level,
+            "lod": node.level.unwrap_or(0),
             "position": node.position().to_array().map(rounded),
             "extras": extras(model, "nodes", index),
         });
