@@ -89,13 +89,19 @@ fn it_covers_about_its_value_and_never_draws_back() {
 }
 
 #[test]
-fn most_of_a_young_sheet_is_one_piece() {
-    let layer = sheet(&wall(), json!({ "form": "wall", "seed": 1 }), 0.3);
-    let mesh = &layer.near().next().unwrap().mesh;
-    let area = |faces: &Vec<u32>| faces.iter().map(|&face| triangle::area(&mesh.triangle(face as usize))).sum();
-    let areas: Vec<f64> = mesh.connected_triangles().iter().map(area).collect();
-    assert!(areas.len() > 2, "it has outliers");
-    assert!(areas.iter().any(|&area| area > 0.7 * areas.iter().sum::<f64>()), "{areas:?}");
+fn a_young_sheet_is_one_or_two_patches_and_some_outliers() {
+    let mut outliers = 0;
+    for seed in 1..=4 {
+        let layer = sheet(&wall(), json!({ "form": "wall", "seed": seed }), 0.3);
+        let mesh = &layer.near().next().unwrap().mesh;
+        let area = |faces: &Vec<u32>| faces.iter().map(|&face| triangle::area(&mesh.triangle(face as usize))).sum();
+        let mut areas: Vec<f64> = mesh.connected_triangles().iter().map(area).collect();
+        areas.sort_by(|a, b| b.total_cmp(a));
+        // It starts under each of the two heaps, and those patches may not have met yet.
+        assert!(areas.iter().take(2).sum::<f64>() > 0.85 * areas.iter().sum::<f64>(), "seed {seed}: {areas:?}");
+        outliers += areas.iter().filter(|&&area| area < 0.2).count();
+    }
+    assert!(outliers >= 4, "{outliers}");
 }
 
 #[test]
