@@ -33,6 +33,10 @@ pub(crate) fn trials() -> Vec<Trial> {
             "custom/own",
             with("assert = 'nodes.all(|a| nodes.filter(|b| a.name == b.name).len() == 1 && a.lod == 0)'", lidded()),
         ),
+        passes(
+            "custom/own",
+            with("each = 'nodes'\nassert = 'it.name.split(\"_\").all(|word| it.name.contains(word))'", lidded()),
+        ),
         // The cube has no mass, which is an error, and the lid fails all the same.
         fails("custom/own", with("each = 'nodes'\nassert = 'it.extras.mass < 1'", lidded())).saying("\"lid\""),
         fails("custom/own", with("assert = 'false'\nmessage = '{nodes[5].name}'", cube()))

@@ -25,6 +25,7 @@ pub(super) fn add_all(scene: &ufbx::Scene, nodes: &Nodes, limits: &Limits, gltf:
         let baked = bake(scene, take, limits)?;
         let has_range = baked.playback_duration > 0.0;
         let mut clip = ClipBuilder {
+            start_s: baked.playback_time_begin.min(0.0),
             length_s: has_range.then_some(baked.playback_duration),
             samplers: Vec::new(),
             channels: Vec::new(),
@@ -63,7 +64,9 @@ fn bake(scene: &ufbx::Scene, take: &ufbx::AnimStack, limits: &Limits) -> Result<
 }
 
 struct ClipBuilder<'a> {
-    /// The take's own range, from 0. Curves may run on past both of its ends.
+    /// `ufbx` moves a take's keys to 0 only if it starts later than that.
+    start_s: f64,
+    /// Of the take's own range. Curves may run on past both of its ends.
     length_s: Option<f64>,
     samplers: Vec<Value>,
     channels: Vec<Value>,
@@ -137,10 +140,10 @@ impl ClipBuilder<'_> {
 
     /// Within the take's range, and still rising once they are rounded to 32 bits.
     fn times(&self, keys: impl Iterator<Item = f64>) -> Vec<f64> {
-        let end = self.length_s.unwrap_or(f64::INFINITY);
-        let mut times: Vec<f64> = keys.map(|time| time.clamp(0.0, end)).collect();
+        let end = self.start_s + self.length_s.unwrap_or(f64::INFINITY);
+        let mut times: Vec<f64> = keys.map(|time| time.clamp(self.start_s, end)).collect();
         times.sort_by(f64::total_cmp);
-        times.dedup_by_key(|time| *time as f32);
+        times.dedup_by_key(|time| (*time - self.start_s) as f32);
         times
     }
 
@@ -154,7 +157,7 @@ impl ClipBuilder<'_> {
         if times.is_empty() {
             return Ok(());
         }
-        let times: Vec<f32> = times.iter().map(|&time| time as f32 + 0.0).collect();
+        let times: Vec<f32> = times.iter().map(|&time| (time - self.start_s) as f32 + 0.0).collect();
         let key: Vec<u32> = times.iter().map(|time| time.to_bits()).collect();
         let input = match self.inputs.get(&key) {
             Some(&input) => input,

@@ -33,7 +33,9 @@ pub(super) fn read<'a>(material: &'a ufbx::Material, model_path: &str) -> Source
     for (map, slot) in maps {
         if let Some(texture) = &map.texture {
             seen.insert(texture.element.element_id);
-            add_files(&mut textures, &slot, texture, model_path);
+            if map.texture_enabled {
+                add_files(&mut textures, &slot, texture, model_path);
+            }
         }
     }
     for used in &material.textures {
@@ -73,6 +75,10 @@ fn color(map: &MaterialMap, default: f64) -> DVec3 {
 
 fn opacity(material: &ufbx::Material) -> f64 {
     use ShaderType::{BlenderPhong, FbxLambert, FbxPhong, Unknown};
+    if material.shader_type == ShaderType::E3DsMaxPhysicalMaterial {
+        // Its opacity is only the cut-out.
+        return number(&material.pbr.opacity, 1.0) * (1.0 - number(&material.pbr.transmission_factor, 0.0));
+    }
     if !matches!(material.shader_type, BlenderPhong | FbxLambert | FbxPhong | Unknown) {
         return number(&material.pbr.opacity, 1.0);
     }

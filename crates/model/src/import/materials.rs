@@ -124,7 +124,7 @@ pub(super) fn to_json(
     import: &mut Import,
 ) -> Result<Value, Problem> {
     let has = |slot: Slot| source.texture(&slot).is_some();
-    // In both formats a texture takes the place of the value, where glTF would multiply the two.
+    // A texture takes the place of the value, as in Blender. Exporters leave a stale value beside it.
     let factor = |slot: Slot, value: f64| if has(slot) || value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) };
     let [red, green, blue] = source.color.to_array().map(|value| factor(Slot::BaseColor, value));
     let opacity = factor(Slot::Opacity, source.opacity);

@@ -273,13 +273,21 @@ fn primitive_json(source: &Source, part: &ufbx::MeshPart, gltf: &mut Builder) ->
     let mut primitive = json!({ "attributes": attributes, "indices": gltf.indices(&indices, vertices.len())? });
     let mut targets = Vec::new();
     for shape in blend_channels(mesh).filter_map(|channel| channel.target_shape.as_deref()) {
-        let offsets = source.positions(&points, |point| ufbx::get_blend_shape_vertex_offset(shape, point), gltf)?;
+        let offsets = source.positions(&points, |point| shape_offset(shape, point), gltf)?;
         targets.push(json!({ "POSITION": offsets }));
     }
     if !targets.is_empty() {
         primitive["targets"] = targets.into();
     }
     Ok(primitive)
+}
+
+/// Blender gives each offset a weight, where a vertex group masks the shape.
+fn shape_offset(shape: &ufbx::BlendShape, point: usize) -> ufbx::Vec3 {
+    let index = ufbx::get_blend_shape_offset_index(shape, point) as usize;
+    let weight = shape.offset_weights.get(index).copied().unwrap_or(1.0);
+    let ufbx::Vec3 { x, y, z } = ufbx::get_blend_shape_vertex_offset(shape, point);
+    ufbx::Vec3 { x: x * weight, y: y * weight, z: z * weight }
 }
 
 impl Source<'_> {

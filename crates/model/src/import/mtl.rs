@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use geometry::{DVec2, DVec3};
 
 use super::materials::{Slot, SourceMaterial, SourceTexture};
-use super::obj::{NO_MATERIAL, bare, split_keyword};
+use super::obj::{NO_MATERIAL, NUMBER_SIGN, bare, split_keyword};
 use super::textures::search_paths;
 use super::{Import, parse};
 use crate::file::File;
@@ -42,7 +42,7 @@ pub(super) fn texture_paths(file: &File, model_path: &str) -> Vec<String> {
 impl Library {
     /// A name that no library defines is a plain material, as it is in an engine.
     pub(super) fn material(&self, name: &str) -> Option<SourceMaterial<'static>> {
-        let name = bare(name);
+        let name = &bare(name).replace(NUMBER_SIGN, " #");
         if name == NO_MATERIAL {
             return None;
         }
@@ -94,6 +94,7 @@ impl Definition {
             }
             return;
         }
+        let rest = rest.strip_prefix("-halo").unwrap_or(rest);
         let numbers: Vec<f64> = rest.split_ascii_whitespace().map_while(|word| word.parse().ok()).take(3).collect();
         let Some(&first) = numbers.first() else { return };
         let color = if numbers.len() == 3 { DVec3::from_slice(&numbers) } else { DVec3::splat(first) };

@@ -12,6 +12,9 @@ use crate::problem::{Fault, Problem};
 /// What exporters write after `usemtl` for faces that have no material.
 pub(super) const NO_MATERIAL: &str = "(null)";
 
+/// Stands for ` #` in a material's name, which `ufbx` would take for a comment.
+pub(super) const NUMBER_SIGN: &str = "\u{a0}#";
+
 #[derive(Default)]
 pub(super) struct Outline<'a> {
     /// As they are written. Empty if no material is used, since then none is needed.
@@ -20,6 +23,7 @@ pub(super) struct Outline<'a> {
     has_vertices: bool,
     /// Some faces come before the first `usemtl`, and others after it.
     starts_without_material: bool,
+    has_lines_to_rewrite: bool,
 }
 
 impl<'a> Outline<'a> {
@@ -28,7 +32,9 @@ impl<'a> Outline<'a> {
         let mut has_faces = false;
         let mut uses_materials = false;
         for line in text.lines() {
-            match split_keyword(line) {
+            let (keyword, rest) = split_keyword(line);
+            outline.has_lines_to_rewrite |= rewritten(keyword, rest).is_some();
+            match (keyword, rest) {
                 ("v", _) => outline.has_vertices = true,
                 ("f", _) => has_faces = true,
                 ("surf", _) => outline.has_surfaces = true,
@@ -47,6 +53,30 @@ impl<'a> Outline<'a> {
     }
 }
 
+/// A line that `ufbx` would refuse or misread, in a form that it reads.
+fn rewritten(keyword: &str, rest: &str) -> Option<String> {
+    match keyword {
+        "usemtl" if rest.is_empty() => Some(format!("usemtl {NO_MATERIAL}")),
+        "usemtl" if bare(rest).contains(" #") => Some(format!("usemtl {}", bare(rest).replace(" #", NUMBER_SIGN))),
+        "vt" if !rest.contains([' ', '\t']) && rest.parse::<f64>().is_ok() => Some(format!("vt {rest} 0")),
+        _ => None,
+    }
+}
+
+fn text_for_ufbx(text: &str, outline: &Outline) -> String {
+    let mut whole = String::new();
+    if outline.starts_without_material {
+        // `ufbx` would give those faces the first material that follows.
+        whole = format!("usemtl {NO_MATERIAL}\n");
+    }
+    for line in text.lines() {
+        let (keyword, rest) = split_keyword(line);
+        whole.push_str(rewritten(keyword, rest).as_deref().unwrap_or(line));
+        whole.push('\n');
+    }
+    whole
+}
+
 /// A line's first word, and the rest of it.
 pub(super) fn split_keyword(line: &str) -> (&str, &str) {
     let line = line.trim_ascii();
@@ -58,7 +88,11 @@ pub(super) fn split_keyword(line: &str) -> (&str, &str) {
 
 /// A name or a path without a comment after it, and without quotes round it.
 pub(super) fn bare(text: &str) -> &str {
-    let comment = [" #", "\t#"].into_iter().filter_map(|mark| text.find(mark)).min();
+    // 3ds Max numbers its names, as in `Material #25`.
+    let starts_comment = |at: usize| {
+        text[..at].ends_with([' ', '\t']) && !text[at + 1..].starts_with(|next: char| next.is_ascii_digit())
+    };
+    let comment = text.match_indices('#').map(|(at, _)| at).find(|&at| starts_comment(at));
     text[..comment.unwrap_or(text.len())].trim_ascii().trim_matches('"')
 }
 
@@ -88,9 +122,8 @@ pub(super) fn parse(file: &File, text: &str, outline: &Outline, limits: &Limits)
         ));
     }
     let options = LoadOpts { file_format: ufbx::FileFormat::Obj, ..parse::options(limits) };
-    let loaded = if outline.starts_without_material {
-        // `ufbx` would give those faces the first material that follows.
-        ufbx::load_memory(format!("usemtl {NO_MATERIAL}\n{text}").as_bytes(), options)
+    let loaded = if outline.starts_without_material || outline.has_lines_to_rewrite {
+        ufbx::load_memory(text_for_ufbx(text, outline).as_bytes(), options)
     } else {
         ufbx::load_memory(text.as_bytes(), options)
     };
@@ -114,7 +147,7 @@ fn first_bad_line(text: &str) -> Option<String> {
         let mut words = bare(rest).split_ascii_whitespace().filter(|word| *word != "\\");
         let numbers_needed = match keyword {
             "v" | "vn" => 3,
-            "vt" => 2,
+            "vt" if rewritten(keyword, rest).is_none() => 2,
             _ => 0,
         };
         for _ in 0..numbers_needed {

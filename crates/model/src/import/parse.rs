@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ufbx::{AllocatorOpts, CoordinateAxes, ErrorType, LoadOpts, SceneRoot};
+use ufbx::{AllocatorOpts, CoordinateAxes, ErrorType, GeometryTransformHandling, LoadOpts, SceneRoot};
 
 use crate::document::diagnose;
 use crate::file::File;
@@ -35,6 +35,30 @@ pub(super) fn text_of(file: &File) -> Result<Cow<'_, str>, Problem> {
 }
 
 pub(super) fn fbx(file: &File, content: Content, limits: &Limits) -> Result<SceneRoot, Problem> {
+    let scene = load_fbx(file, content, GeometryTransformHandling::HelperNodes, limits)?;
+    let helpers: Vec<_> = scene.nodes.iter().filter(|node| node.is_geometry_transform_helper).collect();
+    if helpers.is_empty() || !helpers.iter().all(|helper| can_be_baked(helper)) {
+        return Ok(scene);
+    }
+    // The artist made no such nodes, so they are kept only where they must be.
+    drop(scene);
+    load_fbx(file, content, GeometryTransformHandling::ModifyGeometry, limits)
+}
+
+/// When `ufbx` bakes a transform into a mesh, it does not turn mirrored faces round, nor turn or scale blend shapes.
+fn can_be_baked(helper: &ufbx::Node) -> bool {
+    let ufbx::Transform { rotation, scale, .. } = helper.local_transform;
+    let only_moves = [rotation.x, rotation.y, rotation.z] == [0.0; 3] && [scale.x, scale.y, scale.z] == [1.0; 3];
+    let has_shapes = helper.mesh.as_ref().is_some_and(|mesh| !mesh.blend_deformers.is_empty());
+    scale.x * scale.y * scale.z >= 0.0 && (only_moves || !has_shapes)
+}
+
+fn load_fbx(
+    file: &File,
+    content: Content,
+    geometry_transform_handling: GeometryTransformHandling,
+    limits: &Limits,
+) -> Result<SceneRoot, Problem> {
     let options = LoadOpts {
         file_format: ufbx::FileFormat::Fbx,
         ignore_all_content: content == Content::NamesOnly,
@@ -45,7 +69,7 @@ pub(super) fn fbx(file: &File, content: Content, limits: &Limits) -> Result<Scen
         // glTF has no pivots, no transform for a mesh alone, and no way to ignore a parent's scale. Where the data
         // cannot absorb one of these, `ufbx` adds a child with no name.
         pivot_handling: ufbx::PivotHandling::AdjustToPivot,
-        geometry_transform_handling: ufbx::GeometryTransformHandling::ModifyGeometry,
+        geometry_transform_handling,
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
         use_blender_pbr_material: true,
         clean_skin_weights: true,

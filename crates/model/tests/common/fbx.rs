@@ -127,8 +127,15 @@ impl Fbx {
             array("KeyAttrRefCount", "2"),
         ];
         let (node, curve) = (owner + 100, owner + 200);
-        let fbx =
-            self.object("AnimationCurveNode", node, "", "", "").link(node, 31).link_to_property(node, owner, property);
+        // The components that have no curve keep these values.
+        let rest = if property == "Lcl Scaling" { "1" } else { "0" };
+        let defaults = ["d|X", "d|Y", "d|Z"].map(|name| self::property(name, "Number", rest)).concat();
+        let body =
+            if property.starts_with("Lcl") { format!("Properties70: {{\n{defaults}}}\n") } else { String::new() };
+        let fbx = self
+            .object("AnimationCurveNode", node, "", "", &body)
+            .link(node, 31)
+            .link_to_property(node, owner, property);
         fbx.object("AnimationCurve", curve, "", "", &keys.concat()).link_to_property(curve, node, component)
     }
 

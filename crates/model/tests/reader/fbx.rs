@@ -211,7 +211,8 @@ fn a_joint_that_ignores_its_parents_scale_moves_with_it_and_adds_no_joint() {
     let mut joints: Vec<&str> = model.joints().iter().map(|&joint| model.nodes[joint].name.as_str()).collect();
     joints.sort_unstable();
     assert_eq!(joints, ["Bone", "Socket", "neutral_bone"]);
-    assert!(points_at(&model, 3.0).iter().any(|point| point.distance(dvec3(1.0, 3.0, 0.0)) < 1e-6));
+    let points = points_at(&model, 3.0);
+    assert!(points.iter().any(|point| point.distance(dvec3(1.0, 3.0, 0.0)) < 1e-6), "{points:?}");
     let socket = model.nodes.iter().position(|node| node.name == "Socket").unwrap();
     let (scale, _, position) = model.clips()[0].sample(3.0).world[socket].to_scale_rotation_translation();
     assert_near(scale, DVec3::ONE);
@@ -304,4 +305,34 @@ fn each_limit_holds() {
     }
     let limits = Limits { triangles: 4, placed_meshes: 2, node_depth: 2, ..default };
     assert!(model::read(&files[0], &NoFiles, &Options { limits, ..Options::default() }).model.is_some());
+}
+
+#[test]
+fn a_take_that_starts_before_zero_keeps_its_start() {
+    let model = clean(reading(&Fbx::square("").take(-1.0, 3.0).curve(1, "Lcl Translation", "d|Z", 400.0)));
+    assert_eq!((model.clips()[0].start_s, model.clips()[0].end_s), (0.0, 4.0));
+    assert_near(points_at(&model, 2.0)[0], dvec3(0.0, 0.0, 1.0));
+}
+
+#[test]
+fn a_geometric_scale_mirrors_faces_and_scales_blend_shapes() {
+    let scaled = |values| Fbx::square(&property("GeometricScaling", "Vector3D", values));
+    let model = clean(reading(&scaled("-1,1,1")));
+    assert_near(geometry::triangle::normal(&model.parts[0].mesh.triangle(0)).normalize(), DVec3::Z);
+    let dented = scaled("3,3,3").blend_shape().take(0.0, 4.0).curve(41, "DeformPercent", "d|DeformPercent", 100.0);
+    assert_near(points_at(&clean(reading(&dented)), 4.0)[0], dvec3(0.0, 0.0, 3.0));
+}
+
+#[test]
+fn a_physical_material_of_3ds_max_may_be_glass_and_may_switch_a_map_off() {
+    let properties = [
+        property("3dsMax|ClassIDa", "int", "1030429932"),
+        property("3dsMax|ClassIDb", "int", "-559038463"),
+        property("3dsMax|Parameters|transparency", "Float", "0.75"),
+        property("3dsMax|Parameters|cutout_map_on", "Bool", "0"),
+    ];
+    let body = format!("ShadingModel: \"unknown\"\nProperties70: {{\n{}}}\n", properties.concat());
+    let glass = Fbx::square("").object("Material", 10, "glass", "", &body).link(10, 1);
+    let model = clean(reading(&glass.texture(11, "3dsMax|Parameters|cutout_map", "gone.png", "")));
+    assert_eq!((model.materials[0].color.w, model.pictures().len()), (0.25, 0));
 }

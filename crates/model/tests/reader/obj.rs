@@ -158,3 +158,16 @@ fn a_loose_texture_is_a_model_that_draws_it() {
     assert_problem(&read("a.png", png()[..50].into()), Fault::Unreadable, "cut short");
     assert_problem(&read("a.png", "8BPS".into()), Fault::Unreadable, "a Photoshop file under an image name");
 }
+
+#[test]
+fn a_numbered_name_is_no_comment_and_optional_values_may_be_left_out() {
+    let faces = "usemtl Material #25\nf 1/2 2/2 3/2\nusemtl Material #26\nf 1 2 3\nusemtl\nf 1 2 3\n";
+    let text = format!("mtllib a.mtl\n{CORNERS}vt 0.5\n{faces}");
+    let library = b"newmtl Material #25\nmap_Kd Map #1.png\nnewmtl Material #26\nd -halo 0.5\n";
+    let model = clean(read_among(&[("a.obj", text.as_bytes()), ("a.mtl", library), ("Map #1.png", &png())]));
+    let primitives = &model.parts[0].primitives;
+    let alphas: Vec<_> = primitives.iter().map(|one| model.material(one).map(|material| material.color.w)).collect();
+    assert_eq!(alphas, [Some(1.0), Some(0.5), None]);
+    assert_eq!(model.pictures().len(), 1);
+    assert_eq!(model.attribute(&primitives[0], "TEXCOORD_0").unwrap().at(0).x, 0.5);
+}

@@ -52,6 +52,12 @@ struct Version {
     findings: Vec<Judged>,
 }
 
+struct Repaired {
+    version: Version,
+    /// Those whose findings were repaired.
+    rules: Vec<String>,
+}
+
 impl Version {
     /// The findings with this repair, unless a waiver excuses them.
     fn needing(&self, repair: Repair) -> Vec<&stages::Finding> {
@@ -113,9 +119,9 @@ impl Planner<'_> {
                 break;
             };
             match catch_panic(|| self.attempt(entry, &current, repair)).flatten() {
-                Ok(next) => {
-                    fix.repaired.extend(current.rules_needing(repair));
-                    current = next;
+                Ok(Repaired { version, rules }) => {
+                    fix.repaired.extend(rules);
+                    current = version;
                     // What stood in the way of another repair may be gone now.
                     declined.clear();
                 }
@@ -187,13 +193,18 @@ impl Planner<'_> {
     }
 
     /// The error says why the repair is not made.
-    fn attempt(&self, entry: &Entry, current: &Version, repair: Repair) -> Result<Version, String> {
+    fn attempt(&self, entry: &Entry, current: &Version, repair: Repair) -> Result<Repaired, String> {
+        let mut rules = current.rules_needing(repair);
         let mut next = self.apply(entry, current, repair)?;
+        prove_if_safe(repair, current, &next)?;
         // One fault can hide another: a shell is known to be inside out only once all of its faces agree.
         if let Some(uncovered) = next.gained_error(current).and_then(|Judged { raw, .. }| raw.repair)
-            && uncovered.safety() <= repair.safety()
+            && uncovered.safety() <= self.safety
         {
-            next = self.apply(entry, &next, uncovered)?;
+            rules.extend(next.rules_needing(uncovered));
+            let after = self.apply(entry, &next, uncovered)?;
+            prove_if_safe(uncovered, &next, &after)?;
+            next = after;
         }
 
         if let Some(finding) = next.needing(repair).first() {
@@ -202,16 +213,8 @@ impl Planner<'_> {
         if let Some(Judged { raw, .. }) = next.gained_error(current) {
             return Err(format!("it would then fail {}: {}", raw.rule, raw.message));
         }
-        if repair.safety() == Safety::Safe && repair != Repair::UriSpelling {
-            let (Some(old), Some(new)) = (current.loaded.model(), next.loaded.model()) else {
-                return Err("the result cannot be read".into());
-            };
-            if let Some(change) = edit::diff::compare(old, new).lines().first() {
-                return Err(format!("it would not draw and play as before: {change}"));
-            }
-        }
         self.check_dependents(entry, current, &next)?;
-        Ok(next)
+        Ok(Repaired { version: next, rules })
     }
 
     /// A host's layers must still fit it, and so must the models that take it for their skeleton or their tile.
@@ -233,6 +236,20 @@ impl Planner<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// After a safe repair, a model draws and plays as before.
+fn prove_if_safe(repair: Repair, before: &Version, after: &Version) -> Result<(), String> {
+    if repair.safety() != Safety::Safe || repair == Repair::UriSpelling {
+        return Ok(());
+    }
+    let (Some(old), Some(new)) = (before.loaded.model(), after.loaded.model()) else {
+        return Err("the result cannot be read".into());
+    };
+    match edit::diff::compare(old, new).lines().first() {
+        Some(change) => Err(format!("it would not draw and play as before: {change}")),
+        None => Ok(()),
     }
 }
 

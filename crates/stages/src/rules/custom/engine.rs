@@ -1,7 +1,7 @@
 //! Rhai, with nothing that reaches outside, and with limits on steps and memory.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use rhai::packages::{Package, StandardPackage};
 use rhai::{AST, Array, Dynamic, Engine, EvalAltResult, FuncRegistration, Module, OptimizationLevel, Position, Scope};
@@ -44,7 +44,7 @@ pub(super) fn parser() -> Engine {
     engine.disable_symbol("eval");
     engine.set_strict_variables(true).set_fail_on_invalid_map_property(true);
     // Its cases match by type, so `1 =>` would never match a measure, and the rule would pass.
-    engine.set_allow_switch_expression(false);
+    engine.disable_symbol("switch");
     // The optimiser would drop a branch, and with it a misspelt name.
     engine.set_optimization_level(OptimizationLevel::None);
     engine
@@ -58,6 +58,8 @@ pub(super) fn parser() -> Engine {
 pub(super) struct Runner {
     engine: Engine,
     scope: Scope<'static>,
+    /// The item of `each` that is being judged.
+    it: Arc<Mutex<Dynamic>>,
 }
 
 impl Runner {
@@ -79,20 +81,24 @@ impl Runner {
         for (name, _) in &variables {
             scope.push(*name, ());
         }
+        scope.push("it", ());
+        let it = Arc::new(Mutex::new(Dynamic::UNIT));
+        let item = Arc::clone(&it);
         engine.on_var(move |name, _, context| {
             let is_ours = context.scope().get(name).is_some_and(Dynamic::is_unit);
+            if is_ours && name == "it" {
+                return Ok(Some(item.lock().unwrap_or_else(PoisonError::into_inner).clone()));
+            }
             let Some((_, value)) = variables.iter().find(|(own, _)| is_ours && *own == name) else { return Ok(None) };
             steps.fetch_add(value.as_array_ref().map_or(0, |items| items.len() as u64), Ordering::Relaxed);
             Ok(Some(value.clone()))
         });
-        Self { engine, scope }
+        Self { engine, scope, it }
     }
 
     pub(super) fn run(&mut self, script: &impl AsRef<AST>, it: Option<&Dynamic>) -> Result<Dynamic, String> {
         let length = self.scope.len();
-        if let Some(it) = it {
-            self.scope.push_dynamic("it", it.clone());
-        }
+        *self.it.lock().unwrap_or_else(PoisonError::into_inner) = it.cloned().unwrap_or_default();
         let result = self.engine.eval_ast_with_scope::<Dynamic>(&mut self.scope, script.as_ref());
         self.scope.rewind(length);
         result.map_err(|error| describe(&error))
