@@ -23,7 +23,7 @@ fn browse(scratch: &Scratch, arguments: &[&str], function: &str) -> Value {
     let page = scratch.expect(1, &[&["check", "--format=html"], arguments].concat()).out;
     let browser = Scratch::empty();
     let script = format!("<script type=\"module\">{}\nanswer({function});</script>", include_str!("html.js"));
-    browser.write("report.html", page + script.as_str());
+    browser.write("report.html", page + &script);
     let done = Command::new("chromium")
         .args(["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"])
         .args(["--disable-component-update", "--disable-sync", "--window-size=1400,1000", "--dump-dom"])

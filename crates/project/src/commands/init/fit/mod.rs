@@ -66,5 +66,5 @@ pub(super) fn fit(folder: &Path, may_write_baseline: bool) -> Result<Fitted, Err
     );
 
     let excuses = leftovers::excuse(&survey::check(&library.root, &config, &[], &[])?, may_write_baseline, &mut notes);
-    Ok(Fitted { config: config + excuses.waivers.as_str(), baseline: excuses.baseline, notes })
+    Ok(Fitted { config: config + &excuses.waivers, baseline: excuses.baseline, notes })
 }
