@@ -29,7 +29,8 @@ def once(command: Command, folder: Path, codes: Sequence[int] = (0, 1)) -> float
     start = time.perf_counter()
     done = subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
     seconds = time.perf_counter() - start
-    if done.returncode not in codes:
+    # A Python peer that crashes exits with 1, as a failed check does.
+    if done.returncode not in codes or b"Traceback" in done.stderr:
         sys.exit(f"{command[0]} failed with {done.returncode}: {done.stderr.decode(errors='replace')}")
     return seconds
 

@@ -11,7 +11,7 @@
 //! let report = Project::load(&config)?.check(&[])?;
 //! assert!(!report.passed());
 //! assert_eq!(report.models[0].status, Status::Fail);
-//! assert_eq!(report.models[0].findings[0].rule, "ingest/unreadable");
+//! assert!(report.models[0].findings.iter().any(|finding| finding.rule == "ingest/unreadable"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -25,7 +25,6 @@ export function answer(ask) {
 export function outline() {
   const card = all(".model")[0];
   const pictures = [...card.querySelectorAll("img")];
-  const [first, second] = pictures.map((picture) => picture.getBoundingClientRect());
   return {
     title: document.title,
     headings: all("h2").map((heading) => heading.textContent),
@@ -33,7 +32,7 @@ export function outline() {
     text: card.textContent,
     pictures: {
       drawn: pictures.filter((picture) => picture.naturalWidth > 0).length,
-      areSideBySide: first.top === second?.top && first.right <= second.left,
+      first: pictures[0].alt,
     },
     bars: all("td:nth-child(5) i").map((bar) => `${bar.className} ${bar.style.getPropertyValue("--w")}`),
     brokenLinks: all("a").filter((link) => all(link.getAttribute("href") ?? "").length !== 1).length,

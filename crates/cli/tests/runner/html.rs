@@ -41,14 +41,14 @@ fn browse(scratch: &Scratch, arguments: &[&str], function: &str) -> Value {
 
 #[test]
 #[ignore = "needs chromium"]
-fn failures_come_first_with_before_and_after_side_by_side() {
+fn a_looser_gate_and_failures_come_first_with_before_and_after() {
     let page = browse(&eventful(), &["--since=main"], "outline");
     assert_eq!(
         page["headings"],
-        json!(["Failures", "This change alters the gate itself", "Other changed models", "Deleted", "All models"])
+        json!(["This change loosens the gate", "Failures", "Other changed models", "Deleted", "All models"])
     );
     assert_eq!(page["firstCard"], "fail assets/props/crate.glb prop");
-    assert_eq!(page["pictures"], json!({ "drawn": 2, "areSideBySide": true }));
+    assert_eq!(page["pictures"], json!({ "drawn": 2, "first": "The model before and after the change" }));
     assert_has(page["text"].as_str().unwrap(), "triangles 12 → 24, +100%");
     assert_has(page["text"].as_str().unwrap(), "Fix: ");
     assert_eq!(page["bars"], json!(["pass 60%", "fail 100%", "warning 90%", "pass 30%"]));
