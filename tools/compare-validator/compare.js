@@ -73,7 +73,9 @@ const made = Object.entries(BASES).map(([name, make]) => ({ name, model: make() 
 const examples = modelsAt(path.join(repository, "assets"))
   .map((file) => ({ name: path.parse(file).name, model: fromGlb(readFileSync(file)) }))
   // A picture in a file of its own would be missing beside the mutant.
-  .filter(({ model }) => !(model.json.images ?? []).some((/** @type {object} */ image) => "uri" in image));
+  .filter(({ model }) => !(model.json.images ?? []).some((/** @type {object} */ image) => "uri" in image))
+  // The validator does not read what meshopt has compressed, and its views lie in a second buffer.
+  .filter(({ model }) => model.json.buffers.length === 1);
 
 const originals = [...made, ...examples].map(({ model }, n) => write(path.join(folder, `base-${n}`), model, random, false));
 const mutants = Array.from({ length: Number(options.count) }, (_, n) => {
