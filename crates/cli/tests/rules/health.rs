@@ -56,6 +56,8 @@ pub(crate) fn trials() -> Vec<Trial> {
         measures("faces_against_normals", 0.0, alone("", lit_from(1.0).on_node(mirror()))),
         measures("inside_out_shells", 1.0, of(joined([unit(), block([3.0, 0.5, 0.0], [1.0; 3]).flipped()]))),
         measures("inside_out_shells", 1.0, of(split(&unit().flipped()))),
+        measures("inside_out_shells", 1.0, of(joined([unit().flipped(), one_face_of(unit().flipped())]))),
+        measures("inside_out_shells", 0.0, of(joined([one_face_of(unit().flipped()), one_face_of(unit().flipped())]))),
         measures("inside_out_shells", 0.0, of(hollow)),
         measures("inside_out_shells", 0.0, of(card())),
         measures("inside_out_shells", 0.0, alone("", cube().on_node(mirror()))),
@@ -84,4 +86,9 @@ pub(crate) fn trials() -> Vec<Trial> {
         measures("mirrored_nodes", 0.0, alone("", cube().on_node(mirror()).node(parent(-1.0)))),
     ];
     trials.into_iter().flatten().collect()
+}
+
+fn one_face_of(mut mesh: geometry::Mesh) -> geometry::Mesh {
+    mesh.triangles.truncate(1);
+    mesh
 }

@@ -1,3 +1,5 @@
+use std::collections::{HashMap, HashSet};
+
 use geometry::{Piece, triangle};
 
 use crate::core::Repair;
@@ -53,10 +55,25 @@ fn closed_and_inward(subject: &Subject) -> Vec<bool> {
             && std::ptr::eq(subject.prepared.part_of(answers.len()), part)
         {
             let is_closed = piece.members().iter().all(|&member| !is_on_hole[member as usize]);
-            answers.push(is_closed && faces_inward(piece));
+            answers.push(faces_inward(piece) && (is_closed || is_closed_but_for_duplicates(piece)));
         }
     }
     answers
+}
+
+/// The edges of a duplicated triangle look like those of a hole.
+fn is_closed_but_for_duplicates(piece: &Piece) -> bool {
+    let mut seen = HashSet::new();
+    let mut balance = HashMap::new();
+    for triangle in piece.triangles() {
+        let [a, b, c] = triangle.map(|corner| corner.to_array().map(|value| (value + 0.0).to_bits()));
+        if seen.insert([a, b, c].min([b, c, a]).min([c, a, b])) {
+            for [from, to] in [[a, b], [b, c], [c, a]] {
+                *balance.entry([from.min(to), from.max(to)]).or_insert(0) += from.cmp(&to) as i64;
+            }
+        }
+    }
+    balance.values().all(|&surplus| surplus == 0)
 }
 
 /// A card with a back face is closed too, and its volume is only rounding error.
