@@ -60,20 +60,22 @@ impl Mesh {
         // An open table of indices is far smaller than a map keyed by position, and so is quicker.
         const FREE: u32 = u32::MAX;
         let hasher = RandomState::default();
-        let mask = (2 * self.positions.len()).next_power_of_two() - 1;
+        let mask = (4 * self.positions.len()).next_power_of_two() - 1;
         let mut table = vec![FREE; mask + 1];
-        let mut firsts = Vec::with_capacity(self.positions.len());
-        for (index, position) in self.positions.iter().enumerate() {
-            // Adding zero turns -0 into +0.
-            let [x, y, z] = (*position + 0.0).to_array().map(f64::to_bits);
+        let mut firsts = vec![0; self.positions.len()];
+        for (index, (position, first)) in (0..).zip(self.positions.iter().zip(&mut firsts)) {
+            let [x, y, z] = bits(position);
             let mut slot = hasher.hash_one((x, y, z)) as usize & mask;
-            while table[slot] != FREE && self.positions[table[slot] as usize] != *position {
+            loop {
+                // A free slot is taken with no branch, since half of a mesh's vertices are new, in no pattern.
+                *first = table[slot].min(index);
+                table[slot] = *first;
+                let found = bits(&self.positions[*first as usize]);
+                if (found[0] ^ x) | (found[1] ^ y) | (found[2] ^ z) == 0 {
+                    break;
+                }
                 slot = (slot + 1) & mask;
             }
-            if table[slot] == FREE {
-                table[slot] = index as u32;
-            }
-            firsts.push(table[slot]);
         }
         firsts
     }
@@ -86,4 +88,10 @@ impl Mesh {
         }
         sets.group(self.triangles.iter().map(|corners| corners[0]))
     }
+}
+
+#[inline]
+fn bits(position: &DVec3) -> [u64; 3] {
+    // Adding zero turns -0 into +0.
+    (*position + 0.0).to_array().map(f64::to_bits)
 }

@@ -1,4 +1,4 @@
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
@@ -9,12 +9,12 @@ use crate::mesh::Mesh;
 use crate::surface::Surface;
 use crate::triangle::{self, Triangle};
 
-/// A piece this small never repays a BVH.
+/// A BVH costs about this many comparisons of boxes for each triangle. A piece gets one when scans have cost as much.
+const BVH_COST: usize = 128;
+/// A piece this small keeps no BVH.
 const FEW_TRIANGLES: usize = 16;
-/// A larger one is scanned this many times before it gets one.
-const MOST_SCANS: u32 = 12;
-/// Up to this many pairs of triangles are compared one by one.
-const MOST_PAIRS: usize = 2048;
+/// Members are boxed this many at a time. Exporters write neighbours together, so the boxes are mostly tight.
+const RUN: usize = 8;
 
 /// The triangles of one mesh that are joined through shared positions.
 #[derive(Debug)]
@@ -22,8 +22,11 @@ pub struct Piece {
     mesh: Arc<Mesh>,
     members: Vec<u32>,
     bounds: Bounds,
+    /// Of each [`RUN`] members.
+    runs: Vec<Bounds>,
     surface: OnceLock<Box<Surface>>,
-    scans: AtomicU32,
+    /// The comparisons of boxes that scans of it have made.
+    scan_cost: AtomicUsize,
 }
 
 struct Bounded {
@@ -40,8 +43,11 @@ impl Piece {
 
     /// `members` are triangles of the mesh, ascending. There is at least one.
     pub fn new(mesh: &Arc<Mesh>, members: Vec<u32>) -> Self {
-        let bounds = Bounds::around(members.iter().map(|&index| triangle::bounds(&mesh.triangle(index as usize))));
-        Self { mesh: Arc::clone(mesh), members, bounds, surface: OnceLock::new(), scans: AtomicU32::new(0) }
+        let around =
+            |run: &[u32]| Bounds::around(run.iter().map(|&index| triangle::bounds(&mesh.triangle(index as usize))));
+        let runs: Vec<Bounds> = members.chunks(RUN).map(around).collect();
+        let bounds = Bounds::around(runs.iter().copied());
+        Self { mesh: Arc::clone(mesh), members, bounds, runs, surface: OnceLock::new(), scan_cost: AtomicUsize::new(0) }
     }
 
     /// Its triangles' indices in the mesh, ascending. There is at least one.
@@ -83,37 +89,71 @@ impl Piece {
             && self.lies(|point| other.surface().encloses(point))
     }
 
-    /// The triangles that reach a region. `None` once the piece has been scanned often enough to repay a BVH.
-    fn scan(&self, region: &Bounds) -> Option<Vec<Bounded>> {
-        if self.members.len() > FEW_TRIANGLES
-            && (self.surface.get().is_some() || self.scans.fetch_add(1, Ordering::Relaxed) >= MOST_SCANS)
-        {
-            return None;
+    fn is_within(&self, other: &Self, gap: f64) -> bool {
+        let (small, large) = if self.members.len() <= other.members.len() { (self, other) } else { (other, self) };
+        if let Some(is_within) = large.scan_for(small, gap) {
+            return is_within;
         }
-        Some(self.members_in(region))
+        if small.members.len() <= FEW_TRIANGLES {
+            return small.triangles().collect::<Surface>().is_within(large.surface(), gap);
+        }
+        small.surface().is_within(large.surface(), gap)
     }
 
-    /// Most pieces meet a few others in a few triangles, and need no BVH for that.
-    fn is_within(&self, other: &Self, gap: f64) -> bool {
-        let own = self.scan(&other.bounds.grown(gap));
-        let reach = match &own {
-            Some(own) => Bounds::around(own.iter().map(|one| one.bounds)),
-            None => self.bounds,
-        };
-        if reach.is_empty() {
-            return false;
+    /// Whether another piece comes within `gap`, found run by run. Most pieces meet a few others in a few triangles,
+    /// and need no BVH for that. `None` once this piece has been scanned enough to repay one.
+    fn scan_for(&self, other: &Self, gap: f64) -> Option<bool> {
+        if !self.charge_scan(self.runs.len()) {
+            return None;
         }
-        let theirs = other.scan(&reach.grown(gap));
-        if let (Some(own), Some(theirs)) = (&own, &theirs)
-            && own.len() * theirs.len() <= MOST_PAIRS
-        {
-            return any_pair_within(own, theirs, gap);
+        let other_reach = other.bounds.grown(gap);
+        let near_runs: Vec<usize> = (0..self.runs.len()).filter(|&run| self.runs[run].overlaps(&other_reach)).collect();
+        if near_runs.is_empty() {
+            return Some(false);
         }
-        let to_surface = |scanned: Vec<Bounded>| scanned.into_iter().map(|one| one.triangle).collect::<Surface>();
-        let (own, theirs) = (own.map(to_surface), theirs.map(to_surface));
-        let own = own.as_ref().unwrap_or_else(|| self.surface());
-        let theirs = theirs.as_ref().unwrap_or_else(|| other.surface());
-        own.is_within(theirs, gap)
+        let own_reach = Bounds::around(near_runs.iter().map(|&run| self.runs[run])).grown(gap);
+
+        let mut own = Vec::with_capacity(RUN);
+        let mut theirs = Vec::with_capacity(RUN);
+        for other_run in (0..other.runs.len()).filter(|&run| other.runs[run].overlaps(&own_reach)) {
+            theirs.clear();
+            other.add_run(other_run, &own_reach, &mut theirs);
+            let reach = Bounds::around(theirs.iter().map(|one| one.bounds)).grown(gap);
+            let mut cost = near_runs.len();
+            for &run in near_runs.iter().filter(|&&run| self.runs[run].overlaps(&reach)) {
+                own.clear();
+                self.add_run(run, &reach, &mut own);
+                if any_pair_within(&own, &theirs, gap) {
+                    self.charge_scan(cost);
+                    return Some(true);
+                }
+                cost += RUN + own.len() * theirs.len();
+            }
+            if !self.charge_scan(cost) {
+                return None;
+            }
+        }
+        Some(false)
+    }
+
+    /// Whether scanning is still cheaper than a BVH.
+    fn charge_scan(&self, cost: usize) -> bool {
+        self.members.len() <= FEW_TRIANGLES
+            || self.scan_cost.fetch_add(cost, Ordering::Relaxed) + cost < BVH_COST * self.members.len()
+    }
+
+    /// Adds the triangles of one run that reach a region.
+    #[inline]
+    fn add_run(&self, run: usize, region: &Bounds, found: &mut Vec<Bounded>) {
+        // Slices, or else each push makes the compiler read them again.
+        let (triangles, positions) = (&self.mesh.triangles[..], &self.mesh.positions[..]);
+        for &index in self.members[run * RUN..].iter().take(RUN) {
+            let triangle = triangles[index as usize].map(|vertex| positions[vertex as usize]);
+            let bounds = triangle::bounds(&triangle);
+            if bounds.overlaps(region) {
+                found.push(Bounded { index, triangle, bounds });
+            }
+        }
     }
 
     /// A triangle of each piece, by its index in the mesh, that lie within `gap` of each other.
@@ -141,11 +181,9 @@ impl Piece {
 
     fn members_in(&self, region: &Bounds) -> Vec<Bounded> {
         let mut found = Vec::new();
-        for &index in &self.members {
-            let triangle = self.mesh.triangle(index as usize);
-            let bounds = triangle::bounds(&triangle);
+        for (run, bounds) in self.runs.iter().enumerate() {
             if bounds.overlaps(region) {
-                found.push(Bounded { index, triangle, bounds });
+                self.add_run(run, region, &mut found);
             }
         }
         found
@@ -162,10 +200,33 @@ impl Bounded {
     fn is_within(&self, other: &Self, gap: f64) -> bool {
         let limit = (gap * gap).next_up();
         self.bounds.distance_squared(&other.bounds) < limit
-            && triangle::closest_points(&self.triangle, &other.triangle, limit).is_some()
+            && triangle::are_within(&self.triangle, &other.triangle, limit)
     }
 }
 
 fn any_pair_within(first: &[Bounded], second: &[Bounded], gap: f64) -> bool {
     first.iter().any(|a| second.iter().any(|b| a.is_within(b, gap)))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DMat4, dvec3};
+
+    use super::*;
+    use crate::shapes;
+
+    #[test]
+    fn a_piece_that_is_scanned_often_gets_a_bvh_and_answers_as_before() {
+        let piece = |mesh| Piece::split(&Arc::new(mesh)).next().unwrap();
+        let ball = piece(shapes::sphere(1.0, 24));
+        let ball_at = |x| piece(shapes::sphere(1.0, 12).transformed(&DMat4::from_translation(dvec3(x, x, 0.0))));
+        let cube_at = |x| piece(shapes::cuboid(dvec3(x, x, 0.0), DVec3::splat(0.2)));
+        let (touching, clear) = ([ball_at(1.3), cube_at(0.7)], [ball_at(1.5), cube_at(0.9)]);
+        for round in 0..400 {
+            assert!(touching.iter().all(|other| ball.is_within(other, 0.01)), "round {round}");
+            assert!(!clear.iter().any(|other| ball.is_within(other, 0.01)), "round {round}");
+            assert!(round > 0 || ball.surface.get().is_none());
+        }
+        assert!(ball.surface.get().is_some());
+    }
 }

@@ -30,10 +30,12 @@ impl DisjointSets {
         self.parents[a.max(b) as usize] = a.min(b);
     }
 
-    /// With no branch, which a mesh would mispredict.
+    /// Each root is mostly within two steps, which are taken with no branch for a mesh to mispredict.
     #[inline]
-    pub(crate) fn join_three(&mut self, [a, b, c]: [u32; 3]) {
-        let roots = [self.root(a), self.root(b), self.root(c)];
+    pub(crate) fn join_three(&mut self, items: [u32; 3]) {
+        let [a, b, c] = items.map(|item| self.parents[item as usize]);
+        let [above_a, above_b, above_c] = [a, b, c].map(|parent| self.parents[parent as usize]);
+        let roots = [self.root(above_a), self.root(above_b), self.root(above_c)];
         let least = roots[0].min(roots[1]).min(roots[2]);
         for item in [roots[0], roots[1], roots[2], a, b, c] {
             self.parents[item as usize] = least;
@@ -42,15 +44,23 @@ impl DisjointSets {
 
     /// The positions in `members`, grouped by the set that each is in.
     pub fn group(&mut self, members: impl Iterator<Item = u32>) -> Vec<Vec<u32>> {
+        // No parent is greater than its child, so one pass leads each number straight to its root.
+        for item in 0..self.parents.len() {
+            self.parents[item] = self.parents[self.parents[item] as usize];
+        }
+        let roots: Vec<u32> = members.map(|member| self.parents[member as usize]).collect();
         let mut group_of = vec![u32::MAX; self.parents.len()];
         let mut groups: Vec<Vec<u32>> = Vec::new();
-        for (position, member) in members.enumerate() {
-            let group = &mut group_of[self.root(member) as usize];
+        let mut start = 0;
+        for run in roots.chunk_by(|a, b| a == b) {
+            let group = &mut group_of[run[0] as usize];
             if *group == u32::MAX {
                 *group = groups.len() as u32;
                 groups.push(Vec::new());
             }
-            groups[*group as usize].push(position as u32);
+            let end = start + run.len() as u32;
+            groups[*group as usize].extend(start..end);
+            start = end;
         }
         groups
     }

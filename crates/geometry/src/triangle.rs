@@ -152,35 +152,50 @@ fn beyond_an_edge(triangle: &Triangle, normal: DVec3, other: &Triangle, limit_sq
 
 /// The nearest points of two triangles, if their squared distance is under `limit_squared`.
 pub fn closest_points(a: &Triangle, b: &Triangle, limit_squared: f64) -> Option<(DVec3, DVec3)> {
+    let (mut best, mut least) = (None, limit_squared);
+    any_candidate(a, b, limit_squared, |from, to| {
+        let distance = from.distance_squared(to);
+        if distance < least {
+            (best, least) = (Some((from, to)), distance);
+        }
+        false
+    });
+    best
+}
+
+/// Whether the squared distance between two triangles is under `limit_squared`.
+pub fn are_within(a: &Triangle, b: &Triangle, limit_squared: f64) -> bool {
+    any_candidate(a, b, limit_squared, |from, to| from.distance_squared(to) < limit_squared)
+}
+
+/// Offers each pair of points that may be the nearest, until one is taken. None is offered if the triangles are
+/// plainly further apart than the limit.
+#[inline]
+fn any_candidate(a: &Triangle, b: &Triangle, limit_squared: f64, mut takes: impl FnMut(DVec3, DVec3) -> bool) -> bool {
     let (normal_a, normal_b) = (normal(a), normal(b));
     if beyond_plane(a, normal_a, b, limit_squared) || beyond_plane(b, normal_b, a, limit_squared) {
-        return None;
+        return false;
     }
     if beyond_an_edge(a, normal_a, b, limit_squared) || beyond_an_edge(b, normal_b, a, limit_squared) {
-        return None;
+        return false;
     }
     if let Some(point) = piercing(a, normal_a, b).or_else(|| piercing(b, normal_b, a)) {
-        return (limit_squared > 0.0).then_some((point, point));
+        return takes(point, point);
     }
-    let (mut best, mut least) = (None, limit_squared);
-    let mut offer = |pair: (DVec3, DVec3)| {
-        let distance = pair.0.distance_squared(pair.1);
-        if distance < least {
-            (best, least) = (Some(pair), distance);
-        }
-    };
     for corner in 0..3 {
-        if let Some(on_b) = foot(b, normal_b, a[corner]) {
-            offer((a[corner], on_b));
-        }
-        if let Some(on_a) = foot(a, normal_a, b[corner]) {
-            offer((on_a, b[corner]));
+        if foot(b, normal_b, a[corner]).is_some_and(|on_b| takes(a[corner], on_b))
+            || foot(a, normal_a, b[corner]).is_some_and(|on_a| takes(on_a, b[corner]))
+        {
+            return true;
         }
         for edge in edges(b) {
-            offer(closest_between_segments(edges(a)[corner], edge));
+            let (on_a, on_b) = closest_between_segments(edges(a)[corner], edge);
+            if takes(on_a, on_b) {
+                return true;
+            }
         }
     }
-    best
+    false
 }
 
 /// Where a ray meets either side of a triangle: the distance in units of `direction`, and the corners' weights.

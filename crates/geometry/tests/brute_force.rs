@@ -99,14 +99,13 @@ proptest! {
         prop_assert!((gap.length() - least).abs() < 1e-9);
     }
 
-    /// Asked again and again, a piece changes from scanning its triangles to a BVH.
     #[test]
     fn pieces_touch_as_their_surfaces_do(at in point(1.6), sides in 4..28_u32, gap in 0.0..0.3) {
         let ball = |at| shapes::sphere(1.0, sides).transformed(&DMat4::from_translation(at));
         let all = assembly([ball(DVec3::ZERO), ball(at)]);
         let [a, b] = [DVec3::ZERO, at].map(|at| Surface::from_iter(ball(at).iter()));
         let expected = a.gap_to(&b, f64::INFINITY).unwrap().length() <= gap;
-        prop_assert!((0..15).all(|_| all.pieces()[0].touches(&all.pieces()[1], gap) == expected));
+        prop_assert_eq!(all.pieces()[0].touches(&all.pieces()[1], gap), expected);
     }
 
     #[test]

@@ -25,7 +25,7 @@ impl Surface {
     pub fn is_within(&self, other: &Self, distance: f64) -> bool {
         let mut is_within = false;
         PairSearch::between(self, other, (distance * distance).next_up()).run(&mut |a, b, limit_squared| {
-            is_within = triangle::closest_points(&self.triangles[a], &other.triangles[b], limit_squared).is_some();
+            is_within = triangle::are_within(&self.triangles[a], &other.triangles[b], limit_squared);
             if is_within { 0.0 } else { limit_squared }
         });
         is_within

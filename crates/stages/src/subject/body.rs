@@ -83,7 +83,7 @@ impl Body {
     fn holds(&self, contact: &Contact, positions: &[DVec3]) -> bool {
         let [a, b] =
             contact.triangles.map(|index| self.triangles[index as usize].map(|point| positions[point as usize]));
-        triangle::closest_points(&a, &b, (self.reach * self.reach).next_up()).is_some()
+        triangle::are_within(&a, &b, (self.reach * self.reach).next_up())
     }
 
     /// For each piece, whether it is in the set with the most area. What may float is no body, however large.
