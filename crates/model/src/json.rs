@@ -1,10 +1,17 @@
+use std::borrow::Cow;
+
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// Reads a document after the schema check, which leaves `null` in place of each invalid value.
 pub trait Json {
+    /// As `Value::get`, and quicker.
+    fn member(&self, key: &str) -> Option<&Value>;
+    /// As indexing, which gives `null` for what is absent, and quicker.
+    fn at(&self, key: &str) -> &Value;
     /// Whether the key was written, valid or not.
     fn has(&self, key: &str) -> bool;
+    fn flag(&self, key: &str) -> bool;
     fn whole(&self, key: &str) -> Option<usize>;
     fn number(&self, key: &str) -> Option<f64>;
     fn text(&self, key: &str) -> Option<&str>;
@@ -19,39 +26,56 @@ pub trait Json {
     fn damaged<'k>(&self, keys: &[&'k str]) -> Option<&'k str>;
 }
 
-/// As `Value::get`. glTF's objects are small, and most keys differ in length, so to scan one is quicker than to search it.
-fn member<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
-    const SMALL: usize = 11;
-    let members = value.as_object()?;
+/// As `Map::get`. glTF's objects are small, and most keys differ in length, so to scan one is quicker than to search it.
+pub(crate) fn member_of<'a>(members: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
+    const SMALL: usize = 16;
     if members.len() > SMALL {
         return members.get(key);
     }
-    members.iter().find(|(name, _)| *name == key).map(|(_, member)| member)
+    members.iter().find(|(name, _)| is_same_key(name, key)).map(|(_, member)| member)
+}
+
+/// As `==`. Keys of one length mostly differ in their last byte, which spares a call to `memcmp`.
+#[inline]
+pub(crate) fn is_same_key(a: &str, b: &str) -> bool {
+    a.len() == b.len() && a.as_bytes().last() == b.as_bytes().last() && a == b
 }
 
 impl Json for Value {
+    fn member(&self, key: &str) -> Option<&Value> {
+        member_of(self.as_object()?, key)
+    }
+
+    fn at(&self, key: &str) -> &Value {
+        self.member(key).unwrap_or(&Value::Null)
+    }
+
     fn has(&self, key: &str) -> bool {
-        member(self, key).is_some()
+        self.member(key).is_some()
+    }
+
+    fn flag(&self, key: &str) -> bool {
+        self.member(key) == Some(&Value::Bool(true))
     }
 
     fn whole(&self, key: &str) -> Option<usize> {
-        member(self, key)?.as_index()
+        self.member(key)?.as_index()
     }
 
     fn number(&self, key: &str) -> Option<f64> {
-        member(self, key)?.as_f64()
+        self.member(key)?.as_f64()
     }
 
     fn text(&self, key: &str) -> Option<&str> {
-        member(self, key)?.as_str()
+        self.member(key)?.as_str()
     }
 
     fn list(&self, key: &str) -> &[Value] {
-        member(self, key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+        self.member(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
     }
 
     fn extension(&self, name: &str) -> Option<&Value> {
-        member(self, "extensions")?.get(name).filter(|value| value.is_object())
+        self.member("extensions")?.get(name).filter(|value| value.is_object())
     }
 
     fn indices(&self, key: &str) -> impl Iterator<Item = usize> {
@@ -68,8 +92,12 @@ impl Json for Value {
 
     fn damaged<'k>(&self, keys: &[&'k str]) -> Option<&'k str> {
         let is_damaged =
-            |value: &Value| value.is_null() || value.as_array().is_some_and(|all| all.contains(&Value::Null));
-        keys.iter().copied().find(|key| member(self, key).is_some_and(is_damaged))
+            |value: &Value| value.is_null() || value.as_array().is_some_and(|all| all.iter().any(Value::is_null));
+        // Hardly any object has such a value, which is quicker to see than to look up each key.
+        if !self.as_object()?.values().any(is_damaged) {
+            return None;
+        }
+        keys.iter().copied().find(|key| self.member(key).is_some_and(is_damaged))
     }
 }
 
@@ -81,6 +109,6 @@ pub(crate) fn typed<T: for<'de> Deserialize<'de>>(object: &Value, keys: &[&str])
 }
 
 /// One step of a JSON pointer.
-pub(crate) fn escape(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
+pub(crate) fn escape(key: &str) -> Cow<'_, str> {
+    if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1").into() } else { key.into() }
 }

@@ -33,7 +33,7 @@ impl Layout {
             "MAT4" => Type::Mat4,
             _ => return None,
         };
-        Some(Self { shape, component: component_of(accessor)?, normalized: accessor["normalized"] == true })
+        Some(Self { shape, component: component_of(accessor)?, normalized: accessor.flag("normalized") })
     }
 
     pub(crate) fn width(self) -> usize {
@@ -154,7 +154,7 @@ impl Accessor {
             Self { layout, count, data, rounding, sparse_indices: Vec::new(), spread_step: OnceLock::new() };
         if accessor.broken().is_none() {
             allowance.spend(count, layout.packed_stride())?;
-            if let Some(sparse) = json.get("sparse") {
+            if let Some(sparse) = json.member("sparse") {
                 accessor.data = accessor.overlay(sparse, views).unwrap_or(Data::Broken("its sparse data is invalid"));
             }
         }
@@ -264,6 +264,14 @@ impl Accessor {
         }
     }
 
+    /// Appends the first three components of some elements, which ascend.
+    pub(crate) fn append_vec3s(&self, elements: &[u32], vectors: &mut Vec<DVec3>) {
+        match self.packed_vec3s() {
+            Some(all) if elements.len() == self.count => vectors.extend(all.map(|one| DVec3::from(one.map(f64::from)))),
+            _ => self.each_vector(elements.iter().map(|&one| one as usize), |_, one| vectors.push(one.truncate())),
+        }
+    }
+
     /// Its bytes and their stride, if it holds floats.
     fn floats(&self) -> Option<(&[u8], usize)> {
         let Data::Stored { bytes, stride } = &self.data else { return None };
@@ -290,15 +298,39 @@ impl Accessor {
 
     /// The least and the greatest of each component, if it is packed vectors that are all finite.
     pub(crate) fn plain_bounds(&self) -> Option<[[f32; 3]; 2]> {
-        let vectors = self.packed_vec3s().filter(|_| self.is_plainly_finite())?;
-        let (mut least, mut most) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
-        for vector in vectors {
-            for axis in 0..3 {
-                least[axis] = if vector[axis] < least[axis] { vector[axis] } else { least[axis] };
-                most[axis] = if vector[axis] > most[axis] { vector[axis] } else { most[axis] };
-            }
+        /// Four vectors fill a whole number of SIMD registers.
+        const LANES: usize = 12;
+        let (bytes, stride) = self.floats()?;
+        if self.layout.shape != Type::Vec3 || stride != 12 || !self.is_plainly_finite() {
+            return None;
         }
+        let (mut lows, mut highs) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
+        let mut widen = |values: &[f32]| {
+            for (lane, &value) in values.iter().enumerate() {
+                lows[lane] = if value < lows[lane] { value } else { lows[lane] };
+                highs[lane] = if value > highs[lane] { value } else { highs[lane] };
+            }
+        };
+        let (blocks, rest) = bytes.as_chunks::<{ 4 * LANES }>();
+        for block in blocks {
+            widen(&floats::<LANES>(block));
+        }
+        for vector in rest.as_chunks::<12>().0 {
+            widen(&floats::<3>(vector));
+        }
+        let least = [0, 1, 2].map(|axis| lows[axis..].iter().step_by(3).copied().fold(f32::INFINITY, f32::min));
+        let most = [0, 1, 2].map(|axis| highs[axis..].iter().step_by(3).copied().fold(f32::NEG_INFINITY, f32::max));
         Some([least, most])
+    }
+
+    /// The least and the greatest, if it is packed 16-bit indices.
+    pub(crate) fn short_index_bounds(&self) -> Option<[u16; 2]> {
+        let Data::Stored { bytes, stride: 2 } = &self.data else { return None };
+        if self.layout.shape != Type::Scalar || self.layout.component != ComponentType::U16 {
+            return None;
+        }
+        let indices = bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair));
+        Some([indices.clone().fold(u16::MAX, u16::min), indices.fold(0, u16::max)])
     }
 
     /// Its values, if it is packed 16-bit or 32-bit indices.

@@ -21,6 +21,7 @@ use crate::extensions;
 use crate::file::SideFiles;
 use crate::json::Json;
 use crate::limits::{Allowance, Limits, within};
+use crate::material::Material;
 use crate::picture::Picture;
 use crate::problem::{Log, Problem};
 
@@ -50,6 +51,7 @@ pub(crate) struct Document {
     /// `None` where an accessor's format is not valid.
     pub(crate) accessors: Vec<Option<Accessor>>,
     pub(crate) pictures: Vec<Picture>,
+    pub(crate) materials: Vec<Material>,
     /// A buffer's file could not be had, and the log says why.
     pub(crate) lacks_a_buffer: bool,
     extensions_used: BTreeSet<String>,
@@ -86,7 +88,8 @@ impl Document {
             pictures.push(picture);
         }
         let extensions_used = json.list("extensionsUsed").iter().filter_map(Value::as_str).map(Into::into).collect();
-        Ok(Self { json, buffers, views, accessors, pictures, lacks_a_buffer, extensions_used })
+        let materials = read_materials(&json);
+        Ok(Self { json, buffers, views, accessors, pictures, materials, lacks_a_buffer, extensions_used })
     }
 
     /// For JSON that this crate built, and that needs no schema check. `binary` is its one buffer.
@@ -103,7 +106,17 @@ impl Document {
         for picture in &pictures {
             charge_picture(picture, limits, allowance)?;
         }
-        Ok(Self { json, buffers, views, accessors, pictures, lacks_a_buffer: false, extensions_used: BTreeSet::new() })
+        let materials = read_materials(&json);
+        Ok(Self {
+            json,
+            buffers,
+            views,
+            accessors,
+            pictures,
+            materials,
+            lacks_a_buffer: false,
+            extensions_used: BTreeSet::new(),
+        })
     }
 
     pub(crate) fn accessor(&self, index: Option<usize>) -> Option<&Accessor> {
@@ -113,6 +126,10 @@ impl Document {
     pub(crate) fn uses(&self, extension: &str) -> bool {
         self.extensions_used.contains(extension)
     }
+}
+
+fn read_materials(json: &Value) -> Vec<Material> {
+    json.list("materials").iter().map(|material| Material::read(material, json)).collect()
 }
 
 fn load_views(

@@ -22,9 +22,11 @@ codes! {
 
 pub(crate) fn parse(bytes: &[u8], limits: &Limits, log: &mut Log) -> Result<Value, Problem> {
     let text = decode(bytes, log);
-    let Survey { depth, memory } = survey(text.as_bytes());
-    within(depth, limits.json_depth, "json_depth", "levels of nested JSON")?;
-    within(memory, limits.decoded_size, "decoded_size", "bytes or so of parsed JSON")?;
+    if !is_plainly_small(text.as_bytes(), limits) {
+        let Survey { depth, memory } = survey(text.as_bytes());
+        within(depth, limits.json_depth, "json_depth", "levels of nested JSON")?;
+        within(memory, limits.decoded_size, "decoded_size", "bytes or so of parsed JSON")?;
+    }
     // Some exporters pad the JSON chunk with zeros, where spaces belong.
     let unpadded = text.trim_end_matches('\0');
     if unpadded.len() < text.len() {
@@ -77,11 +79,20 @@ struct Survey {
     memory: u64,
 }
 
+// The least that `serde_json` allocates for an object and for a list, and what each further member takes.
+const OBJECT: u64 = 640;
+const LIST: u64 = 128;
+const MEMBER: u64 = size_of::<Value>() as u64;
+
+/// Whether a text has too few brackets to reach a limit. To count them is quicker than a survey.
+fn is_plainly_small(text: &[u8], limits: &Limits) -> bool {
+    // A count that fits in a byte is vectorised.
+    let count = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(matches!(byte, b'{' | b'['))).sum::<u8>();
+    text.len() as u64 <= limits.decoded_size / OBJECT
+        && text.chunks(128).map(|chunk| u64::from(count(chunk))).sum::<u64>() <= limits.json_depth
+}
+
 fn survey(text: &[u8]) -> Survey {
-    // The least that `serde_json` allocates for an object and for a list, and what each further member takes.
-    const OBJECT: u64 = 640;
-    const LIST: u64 = 128;
-    const MEMBER: u64 = size_of::<Value>() as u64;
     let mut depth = 0_u64;
     let mut deepest = 0;
     let mut memory = 0;

@@ -77,7 +77,7 @@ impl Format {
     }
 
     pub fn media_type(self) -> String {
-        if self == Self::Dds { "image/vnd-ms.dds".into() } else { format!("image/{}", self.name()) }
+        if self == Self::Dds { "image/vnd-ms.dds".into() } else { ["image/", self.name()].concat() }
     }
 
     pub(super) fn codec(self) -> Option<ImageFormat> {

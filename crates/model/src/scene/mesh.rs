@@ -93,8 +93,8 @@ pub(super) fn sources(document: &Document, mesh: usize) -> Result<Vec<Source<'_>
             return Err(invalid(key));
         }
         let mode = json.whole("mode").map_or(TRIANGLES, |mode| mode as u32);
-        if [TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN].contains(&mode) && json["attributes"].has("POSITION") {
-            let positions = needed(document, &json["attributes"], "POSITION", Type::Vec3)?;
+        if [TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN].contains(&mode) && json.at("attributes").has("POSITION") {
+            let positions = needed(document, json.at("attributes"), "POSITION", Type::Vec3)?;
             let indices =
                 if json.has("indices") { Some(needed(document, json, "indices", Type::Scalar)?) } else { None };
             if indices.is_some_and(|indices| indices.layout.component == ComponentType::F32) {
@@ -131,7 +131,7 @@ pub(super) fn topology(mesh: usize, sources: &[Source]) -> Result<Topology, Prob
             _ => triangles.extend_from_slice(corners.as_chunks().0),
         }
         let attributes =
-            source.json["attributes"].entries().filter_map(|(name, index)| Some((name.into(), index.as_index()?)));
+            source.json.at("attributes").entries().filter_map(|(name, index)| Some((name.into(), index.as_index()?)));
         let mappings = source.json["extensions"][extensions::VARIANTS].list("mappings");
         let first_vertex = vertices;
         vertices += used.len();
@@ -179,8 +179,7 @@ fn renumber(corners: &mut [u32], first: u32) -> Vec<u32> {
     if corners.is_empty() {
         return Vec::new();
     }
-    let low = corners.iter().fold(u32::MAX, |low, &corner| low.min(corner));
-    let high = corners.iter().fold(0, |high, &corner| high.max(corner));
+    let (low, high) = corners.iter().fold((u32::MAX, 0), |(low, high), &corner| (low.min(corner), high.max(corner)));
     // Many small primitives may share one large accessor, so the work must not grow with its size.
     if (high - low) as usize > 8 * corners.len() {
         let mut used = corners.to_vec();
@@ -197,8 +196,10 @@ fn renumber(corners: &mut [u32], first: u32) -> Vec<u32> {
         numbers[(corner - low) as usize] = 1;
     }
     if !numbers.contains(&0) {
-        for corner in corners {
-            *corner = *corner - low + first;
+        if low != first {
+            for corner in corners {
+                *corner = *corner - low + first;
+            }
         }
         return (low..=high).collect();
     }

@@ -21,7 +21,6 @@ use self::roles::Role;
 use crate::document::Document;
 use crate::document::accessor::Accessor;
 use crate::file_format::FileFormat;
-use crate::json::Json;
 use crate::limits::{Allowance, Limits};
 use crate::material::Material;
 use crate::picture::Picture;
@@ -199,7 +198,7 @@ impl Model {
         roles::assign(&mut nodes, &in_scene, json, names);
         levels::assign(&mut nodes, &in_scene, &stand_ins, names);
         let parts = place::all(&document, &nodes, limits, allowance)?;
-        let materials: Vec<Material> = json.list("materials").iter().map(|one| Material::read(one, json)).collect();
+        let materials = document.materials.clone();
         charge_base_colors(&document, &materials, allowance)?;
         Ok(Self { format, nodes, parts, materials, document, parents_first: order, limits: *limits })
     }

@@ -113,7 +113,7 @@ pub(crate) struct Instances<'a> {
 impl<'a> Instances<'a> {
     pub(crate) fn read(document: &'a Document, node: usize) -> Result<Option<Self>, Problem> {
         let Some(extension) = document.json["nodes"][node].extension(extensions::INSTANCING) else { return Ok(None) };
-        let attributes = &extension["attributes"];
+        let attributes = extension.at("attributes");
         let optional = |name, shape| {
             if attributes.has(name) { needed(document, attributes, name, shape).map(Some) } else { Ok(None) }
         };
@@ -141,6 +141,14 @@ impl<'a> Instances<'a> {
     }
 }
 
+/// False if a number is NaN.
+fn are_near_the_origin(positions: &[DVec3]) -> bool {
+    // A sum has no branch, and nearly always shows that each of its terms is small enough.
+    let sum: DVec3 = positions.iter().map(|position| position.abs()).sum();
+    let is_near = |position: &DVec3| position.abs().cmplt(DVec3::splat(FARTHEST_M)).all();
+    is_near(&sum) || positions.iter().all(is_near)
+}
+
 struct Placer<'a> {
     document: &'a Document,
     nodes: &'a [Node],
@@ -156,15 +164,15 @@ impl<'a> Placer<'a> {
         let mut skin_transform = None;
         for primitive in topology.primitives.iter() {
             let json = &self.document.json["meshes"][placement.mesh]["primitives"][primitive.index];
-            let stored = self.positions_of(&json["attributes"], primitive)?;
-            stored.each_vector(primitive.elements(), |_, position| mesh.positions.push(position.truncate()));
+            let stored = self.positions_of(json.at("attributes"), primitive)?;
+            stored.append_vec3s(&primitive.used, &mut mesh.positions);
             let positions = &mut mesh.positions[primitive.vertices()];
             self.morph(json, node.weights.as_deref().unwrap_or_default(), primitive, positions)?;
 
             let applied = if let Some(skin) = node.skin
-                && json["attributes"].has("JOINTS_0")
+                && json.at("attributes").has("JOINTS_0")
             {
-                *skin_transform.insert(self.skin(skin, &json["attributes"], primitive, positions)?)
+                *skin_transform.insert(self.skin(skin, json.at("attributes"), primitive, positions)?)
             } else {
                 for position in positions {
                     *position = copy.transform.transform_point3(*position);
@@ -177,7 +185,7 @@ impl<'a> Placer<'a> {
                 }
             }
         }
-        if !mesh.positions.iter().all(|position| position.abs().cmplt(DVec3::splat(FARTHEST_M)).all()) {
+        if !are_near_the_origin(&mesh.positions) {
             let message = "a vertex is not a number, or is infinitely far away";
             return Err(Problem::unreadable(format!("/nodes/{}", placement.node), message));
         }

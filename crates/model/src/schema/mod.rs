@@ -10,7 +10,7 @@ use std::fmt;
 use serde_json::{Map, Value};
 
 use self::core::{Kind, ROOT, Schema, Span};
-use crate::json::{Json, escape};
+use crate::json::{Json, escape, is_same_key, member_of};
 use crate::problem::Log;
 
 codes! {
@@ -58,13 +58,11 @@ pub fn has_schema(extension: &str) -> bool {
 }
 
 pub(crate) fn check(root: &mut Value, log: &mut Log) {
-    let mut lists: Vec<String> = ROOT.properties.iter().map(|(key, _)| format!("/{key}")).collect();
-    lists.push("/extensions/KHR_lights_punctual/lights".into());
-    lists.push("/extensions/KHR_materials_variants/variants".into());
-    let mut lengths = Vec::new();
-    for pointer in lists {
-        if let Some(list) = root.pointer(&pointer).and_then(Value::as_array) {
-            lengths.push((pointer, list.len()));
+    let mut lengths: Vec<(&str, usize)> = ROOT.properties.iter().map(|&(key, _)| (key, root.list(key).len())).collect();
+    if root.has("extensions") {
+        for path in ["extensions/KHR_lights_punctual/lights", "extensions/KHR_materials_variants/variants"] {
+            let list = root.pointer(&format!("/{path}")).and_then(Value::as_array);
+            lengths.push((path, list.map_or(0, Vec::len)));
         }
     }
     let declared = root.list("extensionsUsed").iter().filter_map(Value::as_str).map(Into::into).collect();
@@ -72,8 +70,8 @@ pub(crate) fn check(root: &mut Value, log: &mut Log) {
 }
 
 struct Walker<'a> {
-    /// The pointer and the length of each list that an index can refer to.
-    lengths: Vec<(String, usize)>,
+    /// The path from the root and the length of each list that an index can refer to.
+    lengths: Vec<(&'static str, usize)>,
     /// `extensionsUsed`.
     declared: BTreeSet<String>,
     log: &'a mut Log,
@@ -208,7 +206,7 @@ impl Walker<'_> {
 
     fn index(&mut self, value: &mut Value, list: &str, at: At) -> Option<()> {
         let index = self.whole_from_zero(value, at)?;
-        let length = self.lengths.iter().find(|(pointer, _)| pointer == list).map_or(0, |&(_, length)| length);
+        let length = self.lengths.iter().find(|(path, _)| *path == &list[1..]).map_or(0, |&(_, length)| length);
         if index >= length as f64 {
             breach!(self.log, UNRESOLVED_REFERENCE, "{at}", "there is no {list}/{index}");
             return None;
@@ -228,17 +226,17 @@ impl Walker<'_> {
     }
 
     fn object(&mut self, object: &mut Map<String, Value>, schema: &Schema, at: At) {
-        for key in schema.required.iter().filter(|key| !object.contains_key(**key)) {
+        for key in schema.required.iter().filter(|key| !has(object, key)) {
             breach!(self.log, UNDEFINED_PROPERTY, "{at}", "`{key}` is missing");
         }
         for (key, other) in schema.needs {
-            if object.contains_key(*key) && !object.contains_key(*other) {
+            if has(object, key) && !has(object, other) {
                 breach!(self.log, UNSATISFIED_DEPENDENCY, "{at}/{key}", "`{key}` needs `{other}`");
             }
         }
         for (key, value) in object {
             let at = At::Key(&at, key);
-            match schema.properties.iter().find(|(name, _)| name == key) {
+            match schema.properties.iter().find(|(name, _)| is_same_key(name, key)) {
                 Some(&(_, kind)) => self.value(value, kind, at),
                 None if key == "extensions" => self.extensions(value, schema, at),
                 None if key == "extras" => {}
@@ -264,8 +262,15 @@ impl Walker<'_> {
     }
 }
 
+fn has(object: &Map<String, Value>, key: &str) -> bool {
+    member_of(object, key).is_some()
+}
+
 /// A whole number, however it was written. It is stored back as an integer.
 fn whole(value: &mut Value) -> Option<f64> {
+    if let Some(number) = value.as_u64() {
+        return Some(number as f64);
+    }
     let number = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < f64::MAX)?;
     if value.is_f64() {
         *value = (number as i64).into();

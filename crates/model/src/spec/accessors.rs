@@ -79,7 +79,7 @@ impl Checker<'_> {
         if is_matrix && !accessor.whole("byteOffset").unwrap_or(0).is_multiple_of(4) {
             breach!(self.log, ACCESSOR_MATRIX_ALIGNMENT, "{at}/byteOffset", "matrices must start on a multiple of 4");
         }
-        let stride = accessor.whole("bufferView").and_then(|view| self.root["bufferViews"][view].whole("byteStride"));
+        let stride = accessor.whole("bufferView").and_then(|view| self.views[view].whole("byteStride"));
         if let Some(stride) = stride
             && stride < layout.length()
         {
@@ -100,7 +100,7 @@ impl Checker<'_> {
         if !offset.is_multiple_of(size) {
             breach!(self.log, ACCESSOR_OFFSET_ALIGNMENT, "{at}/byteOffset", "{offset} is not a multiple of {size}");
         }
-        let Some(view) = owner.whole("bufferView").map(|view| &self.root["bufferViews"][view]) else { return };
+        let Some(view) = owner.whole("bufferView").map(|view| &self.views[view]) else { return };
         let start = view.whole("byteOffset").unwrap_or(0).saturating_add(offset);
         if !start.is_multiple_of(size) {
             breach!(
@@ -123,7 +123,7 @@ impl Checker<'_> {
     }
 
     fn sparse(&mut self, index: usize, accessor: &Value, layout: Layout) {
-        let Some(sparse) = accessor.get("sparse") else { return };
+        let Some(sparse) = accessor.member("sparse") else { return };
         let at = format_args!("/accessors/{index}/sparse");
         let count = sparse.whole("count");
         if let (Some(count), Some(all)) = (count, accessor.whole("count"))

@@ -104,7 +104,7 @@ impl Checker<'_> {
 
     fn key_times(&mut self, index: usize, is_cubic: bool, at: Arguments) {
         self.use_accessor(index, Purpose::KeyTimes, at);
-        let json = &self.root["accessors"][index];
+        let json = &self.accessors[index];
         if !(json.has("min") && json.has("max")) {
             breach!(
                 self.log,
@@ -196,7 +196,7 @@ impl Checker<'_> {
                 "there are {count} values, not {needed}"
             );
         }
-        if !Layout::of(&self.root["accessors"][index]).is_some_and(|layout| can_hold(layout, path)) {
+        if !Layout::of(&self.accessors[index]).is_some_and(|layout| can_hold(layout, path)) {
             return breach!(
                 self.log,
                 ANIMATION_SAMPLER_OUTPUT_ACCESSOR_INVALID_FORMAT,

@@ -83,7 +83,7 @@ impl Checker<'_> {
         }
         let Some(index) = accessor else { return };
         self.use_accessor(index, Purpose::Vertices, at);
-        let json = &self.root["accessors"][index];
+        let json = &self.accessors[index];
         if kind == Some("POSITION") && !(json.has("min") && json.has("max")) {
             breach!(
                 self.log,
@@ -94,8 +94,7 @@ impl Checker<'_> {
         }
         let layout = Layout::of(json);
         if let Some(layout) = layout {
-            let is_packed =
-                json.whole("bufferView").is_some_and(|view| !self.root["bufferViews"][view].has("byteStride"));
+            let is_packed = json.whole("bufferView").is_some_and(|view| !self.views[view].has("byteStride"));
             if !json.whole("byteOffset").unwrap_or(0).is_multiple_of(4)
                 || (is_packed && !layout.length().is_multiple_of(4))
             {

@@ -53,27 +53,27 @@ pub(super) fn target_count(mesh: &Value) -> usize {
 }
 
 /// What a material asks of each primitive that it is on.
-struct Needs {
+struct Needs<'a> {
     /// The highest UV set, and the slot that uses it.
-    uv_set: Option<(usize, String)>,
+    uv_set: Option<(usize, &'a str)>,
     has_normal_map: bool,
     needs_tangents: bool,
 }
 
-impl Needs {
-    fn of(json: &Value, root: &Value) -> Self {
-        let material = Material::read(json, root);
+impl<'a> Needs<'a> {
+    fn of((json, material): (&Value, &'a Material)) -> Self {
         let has_normal_map = material.binding("normalTexture").is_some();
         let is_directed = json.extension("KHR_materials_anisotropy").is_some()
             || material.binding("clearcoatNormalTexture").is_some();
-        let uv_set = material.bindings.into_iter().map(|binding| (binding.uv_set, binding.pointer)).max();
+        let uv_set = material.bindings.iter().map(|binding| (binding.uv_set, binding.pointer.as_str())).max();
         Self { uv_set, has_normal_map, needs_tangents: has_normal_map || is_directed }
     }
 }
 
 impl Checker<'_> {
     pub(super) fn meshes(&mut self) {
-        let needs: Vec<Needs> = self.root.list("materials").iter().map(|json| Needs::of(json, self.root)).collect();
+        let needs: Vec<Needs> =
+            self.root.list("materials").iter().zip(&self.document.materials).map(Needs::of).collect();
         for (m, mesh) in self.root.list("meshes").iter().enumerate() {
             let targets = target_count(mesh);
             if !mesh.list("weights").is_empty() && mesh.list("weights").len() != targets {
@@ -94,13 +94,13 @@ impl Checker<'_> {
                         "the first primitive has {targets} morph targets"
                     );
                 }
-                if primitive["attributes"].is_object() {
-                    let vertices = self.attributes(&primitive["attributes"], at);
+                if primitive.at("attributes").is_object() {
+                    let vertices = self.attributes(primitive.at("attributes"), at);
                     self.indices(primitive, vertices, at);
                     self.targets(primitive, at);
                     let variants = primitive["extensions"][extensions::VARIANTS].list("mappings");
                     for material in variants.iter().chain([primitive]).filter_map(|user| user.whole("material")) {
-                        self.material_needs(&needs[material], &primitive["attributes"], at);
+                        self.material_needs(&needs[material], primitive.at("attributes"), at);
                     }
                 }
             }
@@ -108,7 +108,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn count_of(&self, accessor: Option<usize>) -> Option<usize> {
-        self.root["accessors"][accessor?].whole("count")
+        self.accessors[accessor?].whole("count")
     }
 
     /// Returns the number of vertices.
@@ -140,19 +140,17 @@ impl Checker<'_> {
     }
 
     fn numbered_sets(&mut self, attributes: &Value, at: Arguments) {
-        let sets_of = |kind: &str| -> Vec<usize> {
-            let semantics = attributes.entries().filter_map(|(name, _)| Semantic::parse(name));
-            semantics.filter(|semantic| semantic.kind == kind).map(|semantic| semantic.set).collect()
-        };
+        let semantics: Vec<Semantic> = attributes.entries().filter_map(|(name, _)| Semantic::parse(name)).collect();
+        let sets_of = |kind: &'static str| semantics.iter().filter(move |semantic| semantic.kind == kind);
         for kind in SETS {
-            let sets = sets_of(kind);
-            if sets.iter().any(|&set| set >= sets.len()) {
+            let count = sets_of(kind).count();
+            if sets_of(kind).any(|semantic| semantic.set >= count) {
                 let code = &MESH_PRIMITIVE_INDEXED_SEMANTIC_CONTINUITY;
                 breach!(self.log, code, "{at}/attributes", "the {kind} sets have a gap");
             }
         }
-        let joints = sets_of("JOINTS").len();
-        let weights = sets_of("WEIGHTS").len();
+        let joints = sets_of("JOINTS").count();
+        let weights = sets_of("WEIGHTS").count();
         if joints != weights {
             let code = &MESH_PRIMITIVE_JOINTS_WEIGHTS_MISMATCH;
             breach!(self.log, code, "{at}/attributes", "{joints} sets of joints, and {weights} of weights");
@@ -174,14 +172,15 @@ impl Checker<'_> {
         let Some(index) = primitive.whole("indices") else { return };
         let at = format_args!("{at}/indices");
         self.use_accessor(index, Purpose::Indices, at);
-        let Some(restart) = Layout::of(&self.root["accessors"][index]).and_then(restart_index) else {
+        let Some(restart) = Layout::of(&self.accessors[index]).and_then(restart_index) else {
             let code = &MESH_PRIMITIVE_INDICES_ACCESSOR_INVALID_FORMAT;
             return breach!(self.log, code, "{at}", "accessor {index} cannot hold indices");
         };
         let Some(greatest) = self.values.greatest[index] else { return };
         let is_decoded = self.document.accessor(Some(index)).is_some_and(|indices| indices.rounding.is_some());
         // Draco may give more vertices than the accessor declares.
-        let decoded_vertices = self.document.accessor(primitive["attributes"].whole("POSITION")).map(|all| all.count);
+        let decoded_vertices =
+            self.document.accessor(primitive.at("attributes").whole("POSITION")).map(|all| all.count);
         if let Some(vertices) = decoded_vertices.or(vertices)
             && greatest >= vertices as f64
         {
@@ -197,7 +196,7 @@ impl Checker<'_> {
             for (name, index) in target.entries() {
                 let at = format_args!("{at}/targets/{t}/{}", Escaped(name));
                 self.attribute(name, index.as_index(), Owner::MorphTarget, at);
-                let Some(base) = primitive["attributes"].get(name) else {
+                let Some(base) = primitive.at("attributes").get(name) else {
                     breach!(
                         self.log,
                         MESH_PRIMITIVE_MORPH_TARGET_NO_BASE_ACCESSOR,

@@ -18,6 +18,7 @@ pub(crate) use self::root::check_version;
 use self::usage::Usage;
 use self::values::Values;
 use crate::document::{self, Document};
+use crate::json::Json;
 use crate::limits::Allowance;
 pub use crate::problem::Code;
 use crate::problem::{Log, Problem};
@@ -53,6 +54,9 @@ pub fn codes() -> impl Iterator<Item = &'static Code> {
 struct Checker<'a> {
     document: &'a Document,
     root: &'a serde_json::Value,
+    /// Two of the root's lists, which are looked into most.
+    accessors: &'a [serde_json::Value],
+    views: &'a [serde_json::Value],
     is_quantized: bool,
     usage: Usage,
     values: Values,
@@ -66,6 +70,8 @@ pub(crate) fn check(document: &Document, tree: &Tree, allowance: &mut Allowance,
     let mut checker = Checker {
         document,
         root,
+        accessors: root.list("accessors"),
+        views: root.list("bufferViews"),
         is_quantized: document.uses(crate::extensions::QUANTIZATION),
         usage: Usage::new(root),
         values: Values::new(document),

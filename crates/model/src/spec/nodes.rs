@@ -45,7 +45,7 @@ struct Jointed {
 impl Jointed {
     fn of(mesh: &Value) -> Self {
         let primitives = mesh.list("primitives");
-        let count = primitives.iter().filter(|primitive| primitive["attributes"].has("JOINTS_0")).count();
+        let count = primitives.iter().filter(|primitive| primitive.at("attributes").has("JOINTS_0")).count();
         Self { all: count == primitives.len(), any: count > 0 }
     }
 }

@@ -46,7 +46,7 @@ pub(crate) fn check_version(root: &Value, log: &mut Log) -> Result<(), Problem> 
 
 /// The major and the minor number.
 fn read_version(root: &Value, key: &str, log: &mut Log) -> Option<(u64, u64)> {
-    let text = root["asset"].text(key)?;
+    let text = root.at("asset").text(key)?;
     if let Some((major, minor)) = text.split_once('.')
         && !text.contains('+')
         && let (Ok(major), Ok(minor)) = (major.parse(), minor.parse())

@@ -63,7 +63,7 @@ impl<'a> Checker<'a> {
         for (m, mesh) in self.root.list("meshes").iter().enumerate() {
             for (p, primitive) in mesh.list("primitives").iter().enumerate() {
                 let at = format_args!("/meshes/{m}/primitives/{p}/attributes");
-                self.influences(&primitive["attributes"], joint_counts.get(&m).copied(), at)?;
+                self.influences(primitive.at("attributes"), joint_counts.get(&m).copied(), at)?;
             }
         }
         Ok(())
@@ -130,7 +130,7 @@ impl<'a> Checker<'a> {
             breach!(self.log, INVALID_IBM_ACCESSOR_COUNT, "{at}", "there are {count} matrices for {joints} joints");
         }
         let wanted = Layout { shape: Type::Mat4, component: ComponentType::F32, normalized: false };
-        if Layout::of(&self.root["accessors"][index]) != Some(wanted) {
+        if Layout::of(&self.accessors[index]) != Some(wanted) {
             return breach!(self.log, SKIN_IBM_INVALID_FORMAT, "{at}", "accessor {index} does not hold MAT4 floats");
         }
         let Some(matrices) = self.unwalked(index, &ACCESSOR_INVALID_IBM) else { return };

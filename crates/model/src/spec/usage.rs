@@ -61,11 +61,11 @@ impl Checker<'_> {
         if first != purpose {
             breach!(self.log, ACCESSOR_USAGE_OVERRIDE, "{at}", "accessor {index} holds both {first:?} and {purpose:?}");
         }
-        let Some(view) = self.root["accessors"][index].whole("bufferView") else { return };
+        let Some(view) = self.accessors[index].whole("bufferView") else { return };
         self.use_view(view, purpose, at);
         if purpose == Purpose::Vertices
             && *self.usage.first_attribute[view].get_or_insert(index) != index
-            && !self.root["bufferViews"][view].has("byteStride")
+            && !self.views[view].has("byteStride")
         {
             breach!(
                 self.log,
@@ -94,7 +94,7 @@ impl Checker<'_> {
             Purpose::Image => &IMAGE_BUFFER_VIEW_WITH_BYTESTRIDE,
             Purpose::Sparse => &BUFFER_VIEW_INVALID_BYTE_STRIDE,
         };
-        if self.root["bufferViews"][view].whole("byteStride").is_some() {
+        if self.views[view].whole("byteStride").is_some() {
             breach!(self.log, code, "{at}", "buffer view {view} holds no vertices, so it may not have a byteStride");
         }
     }

@@ -88,10 +88,11 @@ impl Accessor {
 
 /// One component of `min` or `max`, rounded as the data is.
 fn declared_bound(accessor: &Accessor, json: &Value, key: &str, component: usize) -> Option<f64> {
-    if json.list(key).len() != accessor.layout.width() {
+    let bounds = json.list(key);
+    if bounds.len() != accessor.layout.width() {
         return None;
     }
-    let bound = json[key][component].as_f64()?;
+    let bound = bounds[component].as_f64()?;
     Some(if accessor.layout.component == ComponentType::F32 { f64::from(bound as f32) } else { bound })
 }
 
@@ -144,6 +145,8 @@ impl<'a> Checker<'a> {
             let mut invalid = 0;
             if let Some([lows, highs]) = plain_bounds {
                 (least, most) = (lows[component].into(), highs[component].into());
+            } else if let Some([low, high]) = accessor.short_index_bounds() {
+                (least, most) = (low.into(), high.into());
             } else {
                 accessor.scan(component, |value| {
                     if value.is_finite() {
