@@ -24,7 +24,7 @@ pub(crate) enum FileKind {
 
 impl FileKind {
     pub(crate) fn of(path: &str) -> Self {
-        match extension(path).as_str() {
+        match &*extension(path) {
             "glb" | "gltf" => Self::Gltf,
             "fbx" => Self::Fbx,
             "obj" => Self::Obj,
@@ -52,24 +52,31 @@ pub(crate) fn is_model_in_root(path: &str) -> bool {
 }
 
 /// In lower case. Empty if there is none.
-pub(crate) fn extension(path: &str) -> String {
-    match file_name(path).rsplit_once('.') {
-        Some((_, extension)) => extension.to_ascii_lowercase(),
-        None => String::new(),
+pub(crate) fn extension(path: &str) -> Cow<'_, str> {
+    let extension = last_dot(path).map_or("", |dot| &path[dot + 1..]);
+    if extension.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        extension.to_ascii_lowercase().into()
+    } else {
+        extension.into()
     }
+}
+
+/// In the file's name.
+fn last_dot(path: &str) -> Option<usize> {
+    let at = path.bytes().rposition(|byte| byte == b'.' || byte == b'/')?;
+    path[at..].starts_with('.').then_some(at)
 }
 
 pub(crate) fn without_extension(path: &str) -> &str {
-    match file_name(path).rsplit_once('.') {
-        Some((_, extension)) => &path[..path.len() - extension.len() - 1],
-        None => path,
-    }
+    last_dot(path).map_or(path, |dot| &path[..dot])
 }
 
 /// The path as classes see it.
-pub(crate) fn with_lowercase_extension(path: &str) -> String {
-    let stem = without_extension(path);
-    format!("{stem}{}", path[stem.len()..].to_ascii_lowercase())
+pub(crate) fn with_lowercase_extension(path: &str) -> Cow<'_, str> {
+    match extension(path) {
+        Cow::Owned(lowercase) => format!("{}.{lowercase}", without_extension(path)).into(),
+        Cow::Borrowed(_) => path.into(),
+    }
 }
 
 pub(crate) fn file_name(path: &str) -> &str {

@@ -20,7 +20,8 @@ impl Project {
 }
 
 pub fn check(project: &Project, options: &CheckOptions) -> Result<Report, Error> {
-    let Checked { report, facts, inventory, .. } = run(project, options)?;
+    let Checked { report, facts, inventory, .. } =
+        run(project, &CheckOptions { wants_only_report: true, ..options.clone() })?;
     // Freeing these takes as long as writing the report, so another thread does it meanwhile.
     _ = std::thread::Builder::new().spawn(move || drop((facts, inventory)));
     Ok(report)

@@ -13,7 +13,7 @@ pub fn root(config: Option<&Path>, paths: &[PathBuf]) -> Result<PathBuf, Error> 
 
 /// Whether its extension is that of a model, or of another file that a check reads.
 pub fn is_project_file(path: &str) -> bool {
-    FileKind::of(path) != FileKind::Other || matches!(extension(path).as_str(), "toml" | "lock" | "baseline")
+    FileKind::of(path) != FileKind::Other || matches!(&*extension(path), "toml" | "lock" | "baseline")
 }
 
 /// The folders that are walked, which may themselves be hidden.

@@ -301,7 +301,7 @@ fn check_groups(class: &Class, classes: &[Class], mistakes: &mut Vec<Mistake>) {
     let mut groups: Vec<&str> = Vec::new();
     for ancestor in class.lineage.iter().map(|&index| &classes[index]) {
         match &ancestor.pattern {
-            Some(pattern) => groups.extend(pattern.capture_names().flatten()),
+            Some(pattern) => groups.extend(pattern.group_names()),
             // The pattern is broken, which has been reported.
             None if ancestor.own.get("match").is_some() => return,
             None => {}

@@ -115,11 +115,11 @@ impl Config {
         let mut groups: Vec<(String, String)> = Vec::new();
         for &ancestor in &class.lineage {
             let Some(pattern) = &self.classes[ancestor].pattern else { continue };
-            if pattern.captures_len() == 1 {
+            if pattern.group_names().next().is_none() {
                 continue;
             }
-            let Some(captures) = pattern.captures(&composed) else { continue };
-            for name in pattern.capture_names().flatten() {
+            let Some(captures) = pattern.regex_for(&composed).captures(&composed) else { continue };
+            for name in pattern.group_names() {
                 let Some(text) = captures.name(name).map(|group| group.as_str()) else { continue };
                 // A host's name is spelt as its layer's is, so a group keeps the path's own accents.
                 let text = if written.contains(text) { text.into() } else { to_nfd(text) };

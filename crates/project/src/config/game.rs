@@ -123,7 +123,7 @@ fn look_up(lookup: &Lookup, node: &Node, files: &dyn FileSource) -> Result<Found
     };
 
     let mut all = Vec::new();
-    for groups in lookup.regex.captures_iter(&source.text) {
+    for groups in lookup.regex.regex_for(&source.text).captures_iter(&source.text) {
         let Some(group) = groups.get(1) else {
             return Err(regex_origin.mistake(format!("`{pattern}` has no first group to hold the number")));
         };

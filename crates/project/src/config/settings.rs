@@ -216,7 +216,7 @@ impl Names {
         replace_pattern(&mut names.helper, &self.helper);
         replace_pattern(&mut names.not_drawn, &self.not_drawn);
         replace_pattern(&mut names.not_imported, &self.not_imported);
-        names.level = self.level.as_ref().and_then(in_any_case).map(|pattern| pattern.0);
+        names.level = self.level.as_ref().and_then(in_any_case).map(|pattern| pattern.regex().clone());
         if names.level.as_ref().is_some_and(|regex| regex.captures_len() < 2) {
             let message = "`level` needs a group for the number, as in '_LOD(\\d+)$'";
             mistakes.push(tree.blame_key("names.level").mistake(message));
@@ -227,7 +227,7 @@ impl Names {
 
 fn replace_pattern(default: &mut model::NamePattern, written: &Option<Pattern>) {
     if let Some(pattern) = written.as_ref().and_then(in_any_case) {
-        *default = model::NamePattern::Custom(pattern.0);
+        *default = model::NamePattern::Custom(pattern.regex().clone());
     }
 }
 

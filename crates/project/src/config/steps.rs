@@ -217,6 +217,7 @@ fn jobs_of(step: &Node, game: Option<&Game>, mistakes: &mut Vec<Mistake>) -> Opt
     // Another value in the list, or a preset's name, changes nothing for this output.
     let mut options = step.clone();
     options.take(&["values", "preset"]);
+    let options = options.to_string();
 
     let values: Vec<Option<f64>> = match &head.values {
         Some(values) => values.iter().filter(|&&value| value > 0.0).map(|&value| Some(value)).collect(),

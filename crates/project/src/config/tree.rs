@@ -211,14 +211,26 @@ impl fmt::Display for Node {
             Data::Float(number) => write!(out, "{number}"),
             Data::Flag(flag) => write!(out, "{flag}"),
             Data::Date(date) => out.write_str(date),
-            Data::List(items) => write!(out, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+            Data::List(items) => {
+                out.write_str("[")?;
+                for (index, item) in items.iter().enumerate() {
+                    write!(out, "{}{item}", comma_before(index))?;
+                }
+                out.write_str("]")
+            }
             Data::Table(table) => {
-                let pairs: Vec<String> =
-                    table.iter().map(|(name, value)| format!("{} = {value}", toml_key(name))).collect();
-                write!(out, "{{ {} }}", pairs.join(", "))
+                out.write_str("{ ")?;
+                for (index, (name, value)) in table.iter().enumerate() {
+                    write!(out, "{}{} = {value}", comma_before(index), toml_key(name))?;
+                }
+                out.write_str(" }")
             }
         }
     }
+}
+
+fn comma_before(index: usize) -> &'static str {
+    if index == 0 { "" } else { ", " }
 }
 
 /// A TOML string on one line. Stored hashes depend on this spelling, so it is not left to a library.

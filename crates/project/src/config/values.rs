@@ -54,6 +54,7 @@ impl<'de> Deserialize<'de> for InnerPath {
 #[schemars(with = "String")]
 pub(crate) struct Glob {
     pub(crate) text: String,
+    base_length: usize,
     /// Compiling is slow, and most globs are a path or a whole folder.
     matcher: Option<GlobMatcher>,
 }
@@ -63,26 +64,27 @@ const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 impl Glob {
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
         let text = normalize_path(&to_nfc(text));
+        let base_length = match text.find(WILDCARDS) {
+            Some(first_wildcard) => parent(&text[..first_wildcard]).len(),
+            None => text.len(),
+        };
         if !text.trim_end_matches("/**").contains(WILDCARDS) {
-            return Ok(Self { text, matcher: None });
+            return Ok(Self { text, base_length, matcher: None });
         }
         match GlobBuilder::new(&text).literal_separator(true).backslash_escape(false).build() {
-            Ok(glob) => Ok(Self { text, matcher: Some(glob.compile_matcher()) }),
+            Ok(glob) => Ok(Self { text, base_length, matcher: Some(glob.compile_matcher()) }),
             Err(error) => Err(format!("`{text}` is not a valid glob: {}", error.kind())),
         }
     }
 
     /// The file, or the folder with all that is under it, if that is all that the glob takes.
     pub(crate) fn plain_path(&self) -> Option<&str> {
-        if self.matcher.is_none() { Some(self.text.trim_end_matches("/**")) } else { None }
+        if self.matcher.is_none() { Some(self.base()) } else { None }
     }
 
     /// The deepest path that holds all that it can match.
     pub(crate) fn base(&self) -> &str {
-        match self.text.find(WILDCARDS) {
-            Some(first_wildcard) => parent(&self.text[..first_wildcard]),
-            None => &self.text,
-        }
+        &self.text[..self.base_length]
     }
 
     /// Whether it is plain that it matches everything in a folder.
@@ -93,14 +95,17 @@ impl Glob {
     /// The path's extension matches as it is, or in lower case.
     pub(crate) fn matches(&self, path: &str) -> bool {
         let path = to_nfc(path);
-        self.matches_exactly(&path)
-            || (path.contains(char::is_uppercase) && self.matches_exactly(&with_lowercase_extension(&path)))
+        if self.matches_exactly(&path) {
+            return true;
+        }
+        let lowercase = with_lowercase_extension(&path);
+        lowercase != path && self.matches_exactly(&lowercase)
     }
 
     fn matches_exactly(&self, path: &str) -> bool {
         match &self.matcher {
-            Some(matcher) => matcher.is_match(path) || self.text == path,
-            None => is_under(path, self.text.trim_end_matches("/**")),
+            Some(matcher) => is_under(path, self.base()) && (matcher.is_match(path) || self.text == path),
+            None => is_under(path, self.base()),
         }
     }
 }

@@ -63,7 +63,7 @@ impl Waivers {
         let composed = to_nfc(path);
         let lowercase = with_lowercase_extension(&composed);
         let mut found: Vec<usize> = Vec::new();
-        for base in ancestors(&composed).chain([lowercase.as_str()]) {
+        for base in ancestors(&composed).chain([lowercase.as_ref()]) {
             found.extend(self.by_base_path.get(base).into_iter().flatten());
         }
         found.sort_unstable();

@@ -1,8 +1,8 @@
 //! Gets the facts of many models in parallel: from the cache if it has them, else by examining the model.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use model::File;
 use rayon::prelude::*;
@@ -28,6 +28,7 @@ pub(super) fn gather_facts(
     let mut order: Vec<usize> = (0..entries.len()).collect();
     order.sort_by_key(|&index| entries[index].classification.host.as_ref().unwrap_or(&entries[index].path));
 
+    let results = vec![OnceLock::new(); entries.len()];
     let done = AtomicUsize::new(0);
     let gather_one = |index: usize| {
         let facts = gatherer.facts_of(entries[index]);
@@ -35,11 +36,10 @@ pub(super) fn gather_facts(
         if let Some(progress) = progress {
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, entries.len());
         }
-        (index, facts)
+        _ = results[index].set(facts);
     };
-    let mut results: Vec<_> = order.into_par_iter().with_max_len(MOST_MODELS_PER_TASK).map(gather_one).collect();
-    results.sort_by_cached_key(|(index, _)| *index);
-    results.into_iter().map(|(_, facts)| facts).collect()
+    order.into_par_iter().with_max_len(MOST_MODELS_PER_TASK).for_each(gather_one);
+    results.into_iter().map(|facts| facts.into_inner().expect("each entry is in the order")).collect()
 }
 
 struct Gatherer<'a> {
@@ -111,7 +111,9 @@ impl<'a> Gatherer<'a> {
         let mut hasher = blake3::Hasher::new();
         hasher.update(self.option_hashes[&classification.class].as_bytes());
         hasher.update(file.hash.as_bytes());
-        hasher.update(format!("{:?} {:?}", classification.host, classification.groups).as_bytes());
+        if classification.host.is_some() || !classification.groups.is_empty() {
+            hasher.update(format!("{:?} {:?}", classification.host, classification.groups).as_bytes());
+        }
         hasher.finalize()
     }
 

@@ -41,6 +41,8 @@ pub struct CheckOptions {
     /// Measures to report beyond those that the rules ask for.
     pub extra_measures: Vec<String>,
     pub progress: Option<Progress>,
+    /// Only the report is wanted, so it takes each model's measures out of the facts, where it would copy them.
+    pub wants_only_report: bool,
 }
 
 /// A finished check, with what stands behind its report.
@@ -67,10 +69,10 @@ pub(crate) fn run(project: &Project, options: &CheckOptions, excuses: Excuses) -
     let path_arguments = if stand_in.is_some() { &[][..] } else { &options.paths };
 
     // Find the models, and choose those that the run is about.
-    let (inventory, cache) =
-        rayon::join(|| Inventory::take(project, &disk, path_arguments), || open_cache(project, &disk, options));
+    let read_stores = || (open_cache(project, &disk, options), Lock::read(&disk, &config.lock));
+    let (inventory, (cache, lock)) = rayon::join(|| Inventory::take(project, &disk, path_arguments), read_stores);
     let mut inventory = inventory?;
-    let lock = Lock::read(&disk, &config.lock)?;
+    let lock = lock?;
     let base = options.since.as_deref().map(|name| Base::open(project, name)).transpose()?;
     let mut scope = choose_scope(project, &disk, &mut inventory, stand_in.as_deref(), options)?;
     let mut affected = None;
@@ -84,7 +86,7 @@ pub(crate) fn run(project: &Project, options: &CheckOptions, excuses: Excuses) -
         Some(shard) => shard.deal(project_rules.needed_models()),
         None => project_rules.needed_models().into_iter().collect(),
     };
-    let facts = examine_all(project, &disk, cache.as_ref(), &inventory, &needed, options);
+    let mut facts = examine_all(project, &disk, cache.as_ref(), &inventory, &needed, options);
 
     let reported: Vec<usize> = needed.into_iter().filter(|index| scope.selected.contains(index)).collect();
     let jobs = jobs_to_audit(project, &disk, &inventory, &reported, affected.as_ref(), options);
@@ -104,12 +106,16 @@ pub(crate) fn run(project: &Project, options: &CheckOptions, excuses: Excuses) -
     };
 
     let mut report = verdict::report(project, &disk, findings, models);
-    if let Some(base) = &base {
-        report.since = Some(base.compare(project, &disk, cache.as_ref(), &inventory, &lock, &report.models)?);
-    }
     if let Some(shard) = options.shard {
         let run = RunIdentity::new(project, &inventory, scope.clone(), options.no_waivers);
         report.shard = Some(shard_facts(project, shard, run, &facts, &policy, output_findings)?);
+    }
+    for (model, index) in report.models.iter_mut().zip(&reported) {
+        let measures = &mut facts.get_mut(index).expect("a reported model was examined").outcome.measures;
+        model.measures = if options.wants_only_report { std::mem::take(measures) } else { measures.clone() };
+    }
+    if let Some(base) = &base {
+        report.since = Some(base.compare(project, &disk, cache.as_ref(), &inventory, &lock, &report.models)?);
     }
     if let Some(cache) = cache {
         cache.save(|path| inventory.index(path).is_some());
@@ -167,7 +173,12 @@ fn open_cache<'a>(project: &'a Project, disk: &'a Disk, options: &CheckOptions) 
     if options.no_cache || options.marks || project.config_name.is_none() {
         return None;
     }
-    Cache::open(&project.root, project.repository.as_ref(), disk)
+    let cache = Cache::open(&project.root, project.repository.as_ref(), disk)?;
+    // A check of every model needs all of it, and the walk leaves a thread idle.
+    if options.paths.is_empty() && options.since.is_none() {
+        cache.read_ahead();
+    }
+    Some(cache)
 }
 
 fn examine_all(
@@ -183,7 +194,10 @@ fn examine_all(
     examiner.wants_marks = options.marks;
     let entries: Vec<&Entry> = needed.iter().map(|&index| &inventory.entries[index]).collect();
     let facts = gather_facts(&examiner, cache, &entries, options.progress.as_ref());
-    needed.iter().copied().zip(facts).collect()
+    // To collect them would first copy them all, and sort them.
+    let mut by_index = BTreeMap::new();
+    by_index.extend(needed.iter().copied().zip(facts));
+    by_index
 }
 
 /// The jobs that make the reported models, and those in scope whose output is no model or is absent.

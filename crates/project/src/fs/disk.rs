@@ -224,18 +224,30 @@ impl FileSource for Disk {
 }
 
 fn read_up_to(path: &Path, largest: u64) -> Result<Vec<u8>, FileError> {
-    // Asked before opening, since opening a pipe would wait for ever.
-    let metadata = fs::metadata(path).map_err(file_error)?;
+    let not_a_file = || FileError::Unreadable("it is not a file".into());
+    let file = match open_without_waiting(path) {
+        Ok(file) => file,
+        Err(_) if path.exists() && !path.is_file() => return Err(not_a_file()),
+        Err(error) => return Err(file_error(error)),
+    };
+    let metadata = file.metadata().map_err(file_error)?;
     if !metadata.is_file() {
-        return Err(FileError::Unreadable("it is not a file".into()));
+        return Err(not_a_file());
     }
     if metadata.len() > largest {
         return Err(FileError::TooLarge(metadata.len()));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    let file = fs::File::open(path).map_err(file_error)?;
     file.take(metadata.len()).read_to_end(&mut bytes).map_err(file_error)?;
     Ok(bytes)
+}
+
+/// Opening a pipe would otherwise wait for ever.
+fn open_without_waiting(path: &Path) -> io::Result<fs::File> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    options.read(true).open(path)
 }
 
 fn file_error(error: io::Error) -> FileError {

@@ -33,6 +33,7 @@ struct Record {
     /// The other files that were read for it.
     files: Vec<FileHash>,
     /// [`Facts`], left packed until they are wanted.
+    #[serde(with = "serde_bytes")]
     facts: Vec<u8>,
 }
 
@@ -70,11 +71,18 @@ impl<'a> Cache<'a> {
         })
     }
 
+    /// Each pack is otherwise read when it is first needed.
+    pub(crate) fn read_ahead(&self) {
+        (0..PACK_COUNT).into_par_iter().for_each(|index| _ = self.pack(index));
+    }
+
+    fn pack(&self, index: usize) -> &Pack {
+        self.packs[index].get_or_init(|| self.read_pack(index).unwrap_or_default())
+    }
+
     /// The facts stored under this key, if every other file that was read for them is unchanged.
     pub(crate) fn get(&self, path: &str, key: blake3::Hash) -> Option<Facts> {
-        let index = pack_index(path);
-        let pack = self.packs[index].get_or_init(|| self.read_pack(index).unwrap_or_default());
-        for record in pack.get(path)? {
+        for record in self.pack(pack_index(path)).get(path)? {
             if key == record.key && record.files.iter().all(|file| self.hash_of(&file.path) == file.hash) {
                 return postcard::from_bytes(&record.facts).ok();
             }

@@ -67,9 +67,15 @@ pub(super) fn class_table(report: &Report, style: Style) -> String {
 
 /// One or more, as in `budget: 2 fail, 1 waived`. A stage that all passed is named only if `style` is verbose.
 fn stage_notes(models: &[&ModelReport], style: Style) -> Vec<String> {
+    let mut statuses: BTreeMap<Stage, Vec<StageStatus>> = BTreeMap::new();
+    for (&stage, &status) in models.iter().flat_map(|model| &model.stages) {
+        if status != StageStatus::Off && (status != StageStatus::Pass || style.verbose) {
+            statuses.entry(stage).or_default().push(status);
+        }
+    }
     let mut notes = Vec::new();
-    for stage in Stage::ALL {
-        let count = |status| models.iter().filter(|model| model.stages.get(stage) == Some(&status)).count();
+    for (stage, statuses) in statuses {
+        let count = |wanted| statuses.iter().filter(|&&status| status == wanted).count();
         let mut trouble = Vec::new();
         for (status, word) in
             [(StageStatus::Fail, "fail"), (StageStatus::NotRun, "not run"), (StageStatus::Waived, "waived")]
@@ -78,11 +84,10 @@ fn stage_notes(models: &[&ModelReport], style: Style) -> Vec<String> {
                 trouble.push(format!("{} {word}", count(status)));
             }
         }
-        if !trouble.is_empty() {
-            notes.push(format!("{}: {}", stage.name(), trouble.join(", ")));
-        } else if style.verbose && count(StageStatus::Pass) > 0 {
-            notes.push(format!("{}: ok", stage.name()));
+        if trouble.is_empty() {
+            trouble.push("ok".into());
         }
+        notes.push(format!("{}: {}", stage.name(), trouble.join(", ")));
     }
     if notes.is_empty() {
         notes.push("ok".into());

@@ -7,6 +7,9 @@ fn is_active(letter: char) -> bool {
 
 /// Spells out active characters, and breaks up the prefixes that CI runners take for commands.
 pub fn plain(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'#') {
+        return text.into();
+    }
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
         if is_active(letter) {

@@ -16,7 +16,8 @@ use crate::store::{Facts, Lock, Locked};
 /// A report shows this many findings of one rule in one model. The last stands for the rest.
 const MOST_SHOWN: usize = 20;
 
-/// `build_findings` is what the audit found of the model's build step. It is `None` if no step was audited.
+/// `build_findings` is what the audit found of the model's build step. It is `None` if no step was audited. The
+/// report's measures are left for the caller to fill in.
 pub(crate) fn report_model(
     policy: &FindingPolicy,
     entry: &Entry,
@@ -204,7 +205,7 @@ impl ModelVerdict<'_> {
             status: Status::of(&findings),
             blake3: self.facts.hash.clone(),
             stages: Stage::ALL.iter().map(|&stage| (stage, self.stage_status(stage, &findings))).collect(),
-            measures: outcome.measures.clone(),
+            measures: BTreeMap::new(),
             limits: if self.policy.shows_marks { Some(self.limits()) } else { None },
             passes: outcome.passage.as_ref().map(|passage| passage.passes.clone()),
             findings: if self.policy.keeps_repeats { findings } else { fold_repeats(findings) },

@@ -52,7 +52,10 @@ pub(super) fn unread_formats(policy: &FindingPolicy, inventory: &Inventory, scop
     }
     let mut groups: BTreeMap<_, Vec<Finding>> = BTreeMap::new();
     for finding in findings {
-        groups.entry((extension(&finding.paths[0]), finding.severity, finding.waived)).or_default().push(finding);
+        groups
+            .entry((extension(&finding.paths[0]).into_owned(), finding.severity, finding.waived))
+            .or_default()
+            .push(finding);
     }
     groups.into_values().map(fold_unread).collect()
 }
@@ -179,6 +182,9 @@ pub(super) fn unlocked_hosts(
     for index in &scope.selected {
         let entry = &inventory.entries[*index];
         let Some(class) = config.class(&entry.classification) else { continue };
+        if entry.classification.host.is_none() {
+            continue;
+        }
         let level = config.level(Some(class), &stain::NOT_LOCKED.name);
         let comparison = compare_host(class, entry, &facts[index], lock.entry(&entry.path));
         if matches!(comparison, HostComparison::NotLocked) && level != Level::Off {
