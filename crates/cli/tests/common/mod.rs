@@ -5,6 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 use geometry::{Mesh, shapes};
 use model::write::{Vertices, Writer};
@@ -54,8 +55,26 @@ impl Scratch {
         scratch
     }
 
-    /// A copy of the example project.
+    /// A copy of the example project. To check it takes seconds, so each copy gets the cache of one run.
     pub(crate) fn example() -> Self {
+        static CACHE: OnceLock<Vec<(String, Vec<u8>)>> = OnceLock::new();
+        let scratch = Self::example_with_no_cache();
+        let cache = CACHE.get_or_init(|| {
+            scratch.run(&["check"]);
+            let mut files = Vec::new();
+            for entry in fs::read_dir(scratch.path(".pipeline-cache")).unwrap() {
+                let path = format!(".pipeline-cache/{}", entry.unwrap().file_name().display());
+                files.push((path.clone(), fs::read(scratch.path(&path)).unwrap()));
+            }
+            files
+        });
+        for (path, bytes) in cache {
+            scratch.write(path, bytes);
+        }
+        scratch
+    }
+
+    fn example_with_no_cache() -> Self {
         fn copy(scratch: &Scratch, path: &str) {
             match fs::read_dir(repository().join(path)) {
                 Ok(entries) => {

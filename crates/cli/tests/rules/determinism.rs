@@ -14,7 +14,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         || alone("determinism.locked = true", cube().image(json!({ "uri": "a.png" }))).file("a.png", grey(4, 4));
     let locked = || unlocked().after("lock");
     let copied = || made_by("cp source \"$0\"");
-    let rebuilt = || copied().after("build").with("--rebuild");
+    let rebuilt = || copied().after("build").rebuilt();
     let unsteady = made_by("cp other.glb \"$0\" && cp next other.glb").file("next", wall()).file("model.glb", cube());
     vec![
         passes("determinism/not-locked", locked()),
@@ -25,11 +25,11 @@ pub(crate) fn trials() -> Vec<Trial> {
         passes("determinism/inputs-changed", copied().after("build").file("source", cube())),
         fails("determinism/inputs-changed", copied().after("build").file("source", wall())),
         passes("determinism/rebuild-differs", rebuilt()),
-        fails("determinism/rebuild-differs", unsteady.with("--rebuild")).saying("at accessor 0"),
+        fails("determinism/rebuild-differs", unsteady.rebuilt()).saying("at accessor 0"),
         passes("determinism/stale-output", rebuilt()),
         fails("determinism/stale-output", rebuilt().file("model.glb", wall())),
         passes("determinism/build-failed", made_by("exit 3").file("model.glb", cube())),
-        fails("determinism/build-failed", made_by("exit 3").file("model.glb", cube()).with("--rebuild")),
+        fails("determinism/build-failed", made_by("exit 3").file("model.glb", cube()).rebuilt()),
         passes("determinism/not-built", copied().after("build")),
         fails("determinism/not-built", copied()).saying("model.glb"),
     ]

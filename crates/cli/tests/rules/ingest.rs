@@ -28,8 +28,8 @@ pub(crate) fn trials() -> Vec<Trial> {
             "ingest/unsupported-extension",
             alone("", unknown().on_root(json!({ "extensionsRequired": ["ACME_magic"] }))),
         ),
-        passes("ingest/too-large", sound().with("--set=limits.triangles=12")),
-        fails("ingest/too-large", sound().with("--set=limits.triangles=11")),
+        passes("ingest/too-large", sound().setting("limits.triangles=12")),
+        fails("ingest/too-large", sound().setting("limits.triangles=11")),
         passes("ingest/empty", alone("", empty().clip("walk", 1.0))),
         fails("ingest/empty", alone("", empty())),
         passes("ingest/stray-helper", alone("", cube().part("Icosphere", unit()))),
@@ -47,6 +47,6 @@ pub(crate) fn trials() -> Vec<Trial> {
         passes("ingest/backslash", linking("./stone.png")),
         fails("ingest/backslash", linking(".\\stone.png")),
         // A config from before the rule, which makes every warning of ingest an error.
-        fails("ingest/backslash", linking(".\\stone.png").with("--set=severity.'ingest/*'=error")),
+        fails("ingest/backslash", linking(".\\stone.png").setting("severity.'ingest/*'=error")),
     ]
 }

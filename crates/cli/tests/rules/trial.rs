@@ -2,6 +2,7 @@
 
 use std::panic::Location;
 
+use project::internal::{self, CheckOptions, Overrides};
 use serde_json::Value;
 use stages::{Rule, Severity, registry};
 
@@ -12,7 +13,11 @@ use crate::common::Scratch;
 pub(crate) struct Project {
     config: String,
     steps: Vec<Step>,
-    arguments: Vec<String>,
+    /// The PATH arguments of the check.
+    paths: Vec<&'static str>,
+    /// Each is `KEY=VALUE`.
+    sets: Vec<String>,
+    is_rebuilt: bool,
 }
 
 #[derive(Clone)]
@@ -43,7 +48,7 @@ pub(crate) fn layered(rules: &str, host: impl Into<Vec<u8>>, layer: impl Into<Ve
 }
 
 pub(crate) fn project(config: &str) -> Project {
-    Project { config: config.into(), steps: Vec::new(), arguments: Vec::new() }
+    Project { config: config.into(), steps: Vec::new(), paths: Vec::new(), sets: Vec::new(), is_rebuilt: false }
 }
 
 impl Project {
@@ -57,14 +62,24 @@ impl Project {
         self
     }
 
-    /// One more argument of the check.
-    pub(crate) fn with(mut self, argument: &str) -> Self {
-        self.arguments.push(argument.into());
+    pub(crate) fn naming(mut self, path: &'static str) -> Self {
+        self.paths.push(path);
         self
     }
 
-    /// The exit code and every finding.
-    fn check(&self) -> Result<(i32, Vec<Value>), String> {
+    /// As `--set`.
+    pub(crate) fn setting(mut self, set: &str) -> Self {
+        self.sets.push(set.into());
+        self
+    }
+
+    /// As `--rebuild`.
+    pub(crate) fn rebuilt(self) -> Self {
+        Self { is_rebuilt: true, ..self }
+    }
+
+    /// Whether it passes, and every finding. It runs in this process, which is far quicker than starting the program.
+    fn check(&self) -> Result<(bool, Vec<Value>), String> {
         let scratch = Scratch::new(&self.config);
         for step in &self.steps {
             match step {
@@ -75,11 +90,20 @@ impl Project {
                 },
             }
         }
-        let arguments = ["check", "--format=json"].into_iter().chain(self.arguments.iter().map(String::as_str));
-        let run = scratch.run(&arguments.collect::<Vec<_>>());
-        let report: Value = serde_json::from_str(&run.out).map_err(|_| format!("there is no report: {}", run.err))?;
+        let overrides = Overrides { sets: self.sets.clone(), ..Overrides::default() };
+        let options = CheckOptions {
+            paths: self.paths.iter().map(|path| scratch.path(path)).collect(),
+            rebuild: self.is_rebuilt.then(|| env!("CARGO_BIN_EXE_pipeline").into()),
+            no_cache: true,
+            ..CheckOptions::default()
+        };
+        let checked = internal::open(Some(&scratch.path("pipeline.toml")), &[], overrides)
+            .and_then(|project| internal::check(&project, &options))
+            .map_err(|error| format!("there is no report: {error}"))?;
+        let report = serde_json::to_value(&checked).unwrap();
+        assert!(!report.to_string().contains("worth reporting"), "it panicked: {report}");
         let owners = report["models"].as_array().unwrap().iter().chain([&report]);
-        Ok((run.code, owners.flat_map(|owner| owner["findings"].as_array().unwrap().clone()).collect()))
+        Ok((checked.passed(), owners.flat_map(|owner| owner["findings"].as_array().unwrap().clone()).collect()))
     }
 }
 
@@ -116,7 +140,7 @@ pub(crate) fn measures(name: &str, value: f64, project: Project) -> Vec<Trial> {
 #[track_caller]
 pub(crate) fn measures_about(name: &str, value: f64, tolerance: f64, project: Project) -> Vec<Trial> {
     let rule = format!("budget/{name}");
-    let limited = |limit: String| project.clone().with(&format!("--set=class.all.budget.{name}={limit}"));
+    let limited = |limit: String| project.clone().setting(&format!("class.all.budget.{name}={limit}"));
     let mut trials =
         vec![passes(&rule, limited(format!("{{ min = {}, max = {} }}", value - tolerance, value + tolerance)))];
     if value != 0.0 {
@@ -150,7 +174,7 @@ impl Trial {
     }
 
     fn run(&self) -> Result<(), String> {
-        let (code, findings) = self.project.check()?;
+        let (passed, findings) = self.project.check()?;
         let own: Vec<&Value> = findings.iter().filter(|finding| finding["rule"] == self.rule).collect();
         let is_error = self.rule().severity == Severity::Error;
         let is_right = |first: &&Value| {
@@ -160,15 +184,15 @@ impl Trial {
                 && self.measured.is_none_or(is_near)
                 && format!("{}$", first["message"].as_str().unwrap()).contains(self.says)
         };
-        if code == i32::from(is_error && !self.must_pass())
-            && own.len() == self.findings
-            && own.first().is_none_or(is_right)
-        {
+        if passed == (self.must_pass() || !is_error) && own.len() == self.findings && own.first().is_none_or(is_right) {
             return Ok(());
         }
         let line = |one: &Value| format!("\n    {} measured {}: {}", one["rule"], one["measured"], one["message"]);
         let found: String = findings.iter().map(line).collect();
-        Err(format!("wanted {} measuring {:?} \"{}\"; exit {code}{found}", self.findings, self.measured, self.says))
+        Err(format!(
+            "wanted {} measuring {:?} \"{}\"; passed: {passed}{found}",
+            self.findings, self.measured, self.says
+        ))
     }
 }
 
