@@ -1,6 +1,8 @@
 //! Convex colliders round the source's near geometry, under the names that the gate and Godot know.
 
-use geometry::{Bounds, DVec3, Mesh, Triangle, polygon, shapes};
+use std::cmp::Reverse;
+
+use geometry::{Bounds, DVec3, Mesh, Triangle, polygon, shapes, triangle};
 use model::Json;
 use serde_json::json;
 
@@ -14,6 +16,8 @@ use crate::{Document, Result};
 const MOST_PARTS: usize = 16;
 /// A model is cut this many times over, and the pieces are then joined where that costs little.
 const CUTS: usize = 5;
+/// Each cut is chosen by this many triangles, since dozens of places are tried.
+const MOST_SAMPLED: usize = 2048;
 /// Two parts stay apart if one hull round both would add this share of the whole model's hull.
 const WORTH_A_PART: f64 = 0.02;
 /// How far inside the surface a hull may stop, as a share of the model's size.
@@ -54,11 +58,15 @@ fn parts(triangles: Vec<Triangle>, most: usize, tolerance: f64) -> Vec<Mesh> {
     let Some(whole) = wrap(triangles.as_flattened()) else { return Vec::new() };
     let mut pieces = vec![triangles];
     for _ in 0..CUTS {
-        pieces = pieces
-            .into_iter()
-            .flat_map(|piece| best_cut(&piece, tolerance))
-            .filter(|piece| !piece.is_empty())
-            .collect();
+        for piece in std::mem::take(&mut pieces) {
+            let sample = sample(&piece);
+            if is_convex(&sample, tolerance) {
+                pieces.push(piece);
+            } else {
+                let (axis, at) = best_cut(&sample, tolerance);
+                pieces.extend(cut(&piece, axis, at).into_iter().filter(|side| !side.is_empty()));
+            }
+        }
     }
     let mut hulls: Vec<Mesh> = pieces.iter().filter_map(|piece| wrap(piece.as_flattened())).collect();
     let join = |a: &Mesh, b: &Mesh| wrap(&[&a.positions[..], &b.positions[..]].concat()).unwrap_or_default();
@@ -85,8 +93,29 @@ fn parts(triangles: Vec<Triangle>, most: usize, tolerance: f64) -> Vec<Mesh> {
     if hulls.len() == 1 { vec![whole] } else { hulls }
 }
 
-/// Cuts across an axis where the two hulls have the least volume, or else halves the longest side.
-fn best_cut(piece: &[Triangle], tolerance: f64) -> [Vec<Triangle>; 2] {
+/// The largest triangles, which give a piece its shape, and a spread of the rest.
+fn sample(piece: &[Triangle]) -> Vec<Triangle> {
+    let mut kept = piece.to_vec();
+    if piece.len() > MOST_SAMPLED {
+        // The bits of an area sort as it does.
+        kept.sort_by_cached_key(|one| Reverse(triangle::area(one).to_bits()));
+        kept.truncate(MOST_SAMPLED / 2);
+        kept.extend(piece.iter().step_by(piece.len().div_ceil(MOST_SAMPLED / 2)));
+    }
+    kept
+}
+
+/// To cut a convex piece would only hollow it out, since a hull is made from the surface alone.
+fn is_convex(piece: &[Triangle], tolerance: f64) -> bool {
+    let Some(hull) = hull(piece.as_flattened(), MOST_VERTICES, tolerance) else { return true };
+    piece.iter().all(|one| {
+        let normal = triangle::normal(one).normalize_or_zero();
+        hull.positions.iter().all(|point| (point - one[0]).dot(normal) <= tolerance)
+    })
+}
+
+/// The axis and place where two hulls have the least volume, or else the middle of the longest side.
+fn best_cut(piece: &[Triangle], tolerance: f64) -> (usize, f64) {
     const STEPS: u32 = 8;
     let bounds = Bounds::of(piece.as_flattened().iter().copied());
     let wrapped =
@@ -115,7 +144,7 @@ fn best_cut(piece: &[Triangle], tolerance: f64) -> [Vec<Triangle>; 2] {
             }
         }
     }
-    cut(piece, best.1, best.2)
+    (best.1, best.2)
 }
 
 /// What lies below and above a plane. A face in the plane goes with the solid behind it.
@@ -125,8 +154,7 @@ fn cut(piece: &[Triangle], axis: usize, at: f64) -> [Vec<Triangle>; 2] {
         for one in piece {
             let depth = |point: DVec3| (at - point[axis]) * sign;
             if one.iter().all(|&corner| depth(corner) <= 0.0) {
-                if one.iter().all(|&corner| depth(corner) == 0.0) && geometry::triangle::normal(one)[axis] * sign > 0.0
-                {
+                if one.iter().all(|&corner| depth(corner) == 0.0) && triangle::normal(one)[axis] * sign > 0.0 {
                     kept.push(*one);
                 }
                 continue;
@@ -135,4 +163,28 @@ fn cut(piece: &[Triangle], axis: usize, at: f64) -> [Vec<Triangle>; 2] {
         }
         kept
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use geometry::DMat4;
+
+    use super::*;
+
+    #[test]
+    fn a_box_is_one_part() {
+        let parts = parts(shapes::cuboid(DVec3::ZERO, DVec3::ONE).iter().collect(), MOST_PARTS, 0.002);
+        assert!(parts.len() == 1 && (volume(&parts[0]) - 1.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_plain_wall_beside_a_dense_ball_gets_a_part_of_its_own() {
+        let ball = shapes::sphere(1.0, 120).transformed(&DMat4::from_translation(DVec3::X * 6.0));
+        let wall = shapes::cuboid(DVec3::ZERO, DVec3::new(1.0, 4.0, 4.0));
+        let triangles: Vec<Triangle> = ball.iter().chain(wall.iter()).collect();
+        assert!(triangles.len() > 4 * MOST_SAMPLED);
+        let mut volumes: Vec<f64> = parts(triangles, MOST_PARTS, 0.02).iter().map(volume).collect();
+        volumes.sort_by(f64::total_cmp);
+        assert!(matches!(volumes[..], [3.6..4.2, 15.9..16.1]), "{volumes:?}");
+    }
 }
