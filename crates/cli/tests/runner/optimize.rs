@@ -113,3 +113,13 @@ fn a_step_that_could_lose_a_file_is_refused() {
         );
     }
 }
+
+#[test]
+fn since_reports_a_new_source_that_was_never_built() {
+    let scratch = project("severity.'determinism/not-built' = 'error'", "");
+    scratch.write("art/ball.glb", Vec::from(ball())).expect(0, &["build"]);
+    scratch.branch_off();
+    scratch.write("notes.txt", "no model").expect(0, &["check", "--since=main"]);
+    let run = scratch.write("art/new.glb", Vec::from(ball())).expect(1, &["check", "--since=main"]);
+    assert_has(&run.out, "determinism/not-built");
+}

@@ -72,5 +72,7 @@ fn merge_refuses_what_is_not_one_whole_run() {
         assert_has(&scratch.expect(2, &["merge", "1", other]).err, cause);
     }
     assert_has(&scratch.expect(2, &["merge", "1"]).err, "shard 2/2 is missing");
+    scratch.write(BARREL, stack(4)).commit();
+    assert_has(&scratch.expect(2, &["merge", "1", "2"]).err, "the shards checked the commit");
     assert_has(&scratch.remove(CRATE).expect(2, &["merge", "1", "2"]).err, "other models or rules");
 }

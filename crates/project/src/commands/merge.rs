@@ -11,6 +11,7 @@ use crate::engine::verdict::Excuses;
 use crate::engine::verdict::{self, FindingPolicy, ProjectRules};
 use crate::error::Error;
 use crate::fs::decode_settings;
+use crate::paths::FileKind;
 use crate::project::{self, Project};
 use crate::report::{Comparison, Report};
 use crate::store::Lock;
@@ -48,6 +49,8 @@ pub fn merge(config: Option<&Path>, files: &[PathBuf]) -> Result<(Project, Repor
         ));
     }
 
+    check_commit(&project, parts[0].facts.commit.as_deref())?;
+
     let excuses = if run.no_waivers { Excuses::Ignored } else { Excuses::Applied(project.baseline()?) };
     let policy = FindingPolicy::new(&project.config, excuses);
     let mut models = Vec::new();
@@ -77,6 +80,21 @@ pub fn merge(config: Option<&Path>, files: &[PathBuf]) -> Result<(Project, Repor
     let findings = project_rules.judge(&policy, &facts, &Lock::read(&disk, &project.config.lock)?, &output_findings);
     let report = Report { since, ..verdict::report(&project, &disk, findings, models) };
     Ok((project, report))
+}
+
+/// Old shards would pass a model that has changed since.
+fn check_commit(project: &Project, checked: Option<&str>) -> Result<(), Error> {
+    let (Some(repository), Some(checked)) = (&project.repository, checked) else { return Ok(()) };
+    let Ok(here) = repository.commit_id("HEAD") else { return Ok(()) };
+    let has_same_models = || {
+        let changed = repository.commit_id(checked).and_then(|id| repository.changed_since(&id));
+        changed.is_ok_and(|paths| paths.iter().all(|path| FileKind::of(path) == FileKind::Other))
+    };
+    if here == checked || has_same_models() {
+        return Ok(());
+    }
+    let message = format!("the shards checked the commit {checked:.12}, and this is {here:.12}");
+    Err(Error::with_help(message, "run the shards again, or merge in a checkout of their commit"))
 }
 
 fn read_part(file: &Path) -> Result<Part, Error> {

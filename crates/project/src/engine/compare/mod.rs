@@ -103,6 +103,8 @@ impl Base {
         let unseen = unseen_paths(project, inventory);
         let mut files = self.changed.clone();
         files.retain(|path| config.checks(path) || config.checks_output(path) || unseen.contains(path));
+        // An output that was never built is no changed file, though its source or its step is.
+        files.extend(affected.iter().filter(|path| config.job(path).is_some() && unseen.contains(path)).cloned());
         scope.changes = Some(ChangeSet { files, rules_changed });
         Ok(affected)
     }
