@@ -283,6 +283,29 @@ fn many_leftovers_go_to_the_baseline_and_not_the_config() {
 }
 
 #[test]
+fn a_fit_excuses_no_other_node_and_leaves_what_can_be_fixed_to_fix() {
+    let scratch = Scratch::empty();
+    let stack = |gaps: [f64; 2]| {
+        let cup = |x, gap| block([x, 1.1 + gap, 0.0], [0.2; 3]);
+        glb([("table", block([0.0, 0.5, 0.0], [1.0; 3])), ("cup", cup(-0.3, gaps[0])), ("mug", cup(0.3, gaps[1]))])
+    };
+    scratch.write("a.glb", stack([0.0, 0.0])).write("b.glb", stack([0.0, 0.0])).write("laid.glb", stack([0.3, 0.0]));
+    scratch.write("hovers.glb", blocks(&[[0.0, 0.15, 0.0]]));
+    succeed(&scratch, &["init", "--fit"]);
+    assert!(succeed(&scratch, &["fix", "--unsafe"]).contains("fixed hovers.glb"));
+    let report = scratch.write("laid.glb", stack([0.3, 0.1])).report(&[]);
+    assert_eq!(errors(model(&report, "laid.glb")), ["floating/piece"]);
+}
+
+#[test]
+fn the_starter_reads_the_formats_that_are_there() {
+    let scratch = Scratch::empty();
+    scratch.write("sign.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    succeed(&scratch, &["init"]);
+    assert_eq!(scratch.report(&[])["summary"]["models"], 1);
+}
+
+#[test]
 fn a_fit_reads_each_model_in_one_format() {
     let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
     let twins = Scratch::empty();

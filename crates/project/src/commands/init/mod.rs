@@ -44,10 +44,16 @@ pub fn init(folder: &Path, options: &InitOptions) -> Result<Vec<String>, Error> 
     let mut notes = Vec::new();
     if writes_config {
         let mut config = String::from(include_str!("starter.toml"));
+        let root = folder
+            .canonicalize()
+            .map_err(|error| Error::new(format!("the folder cannot be read: {}", error.kind())))?;
         if options.fit {
-            let fitted = fit::fit(folder, !exists(BASELINE))?;
+            let fitted = fit::fit(root, !exists(BASELINE))?;
             (config, notes) = (fitted.config, fitted.notes);
             files.extend(fitted.baseline.map(|baseline| (BASELINE.into(), baseline)));
+        } else if let Ok(Some(line)) = fit::formats_line(&root) {
+            // A folder that cannot be walked still gets the starter, whose `exclude` may be the cure.
+            config = config.replacen("formats = [\"gltf\"]\n", &line, 1);
         }
         if exists("rules") {
             config = read_only_these_rules(&config, &rules_files);

@@ -17,18 +17,20 @@ use crate::paths::{file_name, join, parent};
 const BY_PREFERENCE: [Format; 3] = [Format::Gltf, Format::Fbx, Format::Obj];
 const EVERY_FORMAT: &str = "formats = ['gltf', 'fbx', 'obj']\n";
 
-/// The `formats` and `exclude` of the config, as TOML. Empty for a library of glTF alone.
-pub(super) fn propose(root: &Path, notes: &mut Vec<String>) -> Result<String, Error> {
+/// The line of TOML that reads each format of model in a folder. `None` for glTF alone, which is the default.
+pub(in crate::commands::init) fn formats_line(root: &Path) -> Result<Option<String>, Error> {
     let project = survey::project(root, EVERY_FORMAT)?;
     let inventory = Inventory::take(&project, &project.disk(), &[])?;
     // glTF is always read, so that the first one to be added is checked.
     let is_read =
         |format: &Format| *format == Format::Gltf || inventory.paths().any(|path| Format::of(path) == Some(*format));
     let keys: Vec<String> = BY_PREFERENCE.into_iter().filter(is_read).map(|format| toml_string(format.key())).collect();
-    if keys.len() == 1 {
-        return Ok(String::new());
-    }
-    let mut head = format!("formats = [{}]\n", keys.join(", "));
+    Ok((keys.len() > 1).then(|| format!("formats = [{}]\n", keys.join(", "))))
+}
+
+/// The `formats` and `exclude` of the config, as TOML. Empty for a library of glTF alone.
+pub(super) fn propose(root: &Path, notes: &mut Vec<String>) -> Result<String, Error> {
+    let Some(mut head) = formats_line(root)? else { return Ok(String::new()) };
     let excluded = folders_of_twins(&Library { root: root.into(), head: EVERY_FORMAT.into() }.measure()?, notes);
     if !excluded.is_empty() {
         head += "# Each of these is here in another format too.\n";

@@ -1,4 +1,4 @@
-//! Excuses the faults that the library has today: a few by waivers, and many by the baseline.
+//! Excuses the faults that the library has today: a few outliers by waivers, and the rest by the baseline.
 
 use std::collections::BTreeMap;
 
@@ -15,6 +15,9 @@ use crate::store::Baseline;
 /// More would bury the rules.
 const MOST_WAIVERS: usize = 10;
 
+/// By path and rule.
+type Faults<'a> = BTreeMap<(&'a str, &'a str), Vec<&'a Finding>>;
+
 pub(super) struct Excuses {
     /// To append to the config.
     pub(super) waivers: String,
@@ -22,8 +25,7 @@ pub(super) struct Excuses {
 }
 
 pub(super) fn excuse(checked: &Checked, may_write_baseline: bool, notes: &mut Vec<String>) -> Excuses {
-    // By path and rule.
-    let mut faults: BTreeMap<(&str, &str), Vec<&Finding>> = BTreeMap::new();
+    let mut faults = Faults::new();
     for (owner, findings) in findings_by_owner(checked) {
         for finding in findings.iter().filter(|finding| finding.fails()) {
             let paths = finding.paths.iter().map(String::as_str).chain([owner]);
@@ -33,16 +35,22 @@ pub(super) fn excuse(checked: &Checked, may_write_baseline: bool, notes: &mut Ve
         }
     }
 
-    let excuses = if faults.len() > MOST_WAIVERS && may_write_baseline {
-        notes.extend(summary(&faults));
+    let gets_waiver = |findings: &[&Finding]| {
+        !may_write_baseline || (faults.len() <= MOST_WAIVERS && findings.iter().copied().all(suits_a_waiver))
+    };
+    let (waived, recorded): (Faults, Faults) =
+        faults.clone().into_iter().partition(|(_, findings)| gets_waiver(findings));
+    let mut excuses = Excuses { waivers: waivers(&waived, notes), baseline: None };
+    if !recorded.is_empty() {
+        notes.extend(summary(&recorded));
         let mut baseline = Baseline::default();
         for (owner, findings) in findings_by_owner(checked) {
-            baseline.record(owner, findings);
+            let mut findings = findings.to_vec();
+            findings.retain(|finding| !waived.contains_key(&(owner, finding.rule.as_str())));
+            baseline.record(owner, &findings);
         }
-        Excuses { waivers: String::new(), baseline: Some(baseline.to_toml()) }
-    } else {
-        Excuses { waivers: waivers(&faults, notes), baseline: None }
-    };
+        excuses.baseline = Some(baseline.to_toml());
+    }
 
     for (path, facts) in checked.facts_by_path().into_iter().filter(|(_, facts)| !facts.is_whole) {
         let mut causes = facts.outcome.findings.iter().filter(|finding| !registry::means_not_run(&finding.rule));
@@ -54,7 +62,13 @@ pub(super) fn excuse(checked: &Checked, may_write_baseline: bool, notes: &mut Ve
     excuses
 }
 
-fn summary(faults: &BTreeMap<(&str, &str), Vec<&Finding>>) -> Vec<String> {
+/// A waiver covers its rule in the whole model, so it would excuse a new fault of another node or clip. It also keeps
+/// `pipeline fix` away.
+fn suits_a_waiver(finding: &Finding) -> bool {
+    finding.node.is_none() && finding.clip.is_none() && finding.detail.is_none() && finding.fix.is_none()
+}
+
+fn summary(faults: &Faults) -> Vec<String> {
     let mut models_by_rule: BTreeMap<&str, usize> = BTreeMap::new();
     for (_, rule) in faults.keys() {
         *models_by_rule.entry(rule).or_default() += 1;
@@ -65,10 +79,10 @@ fn summary(faults: &BTreeMap<(&str, &str), Vec<&Finding>>) -> Vec<String> {
     lines
 }
 
-fn waivers(faults: &BTreeMap<(&str, &str), Vec<&Finding>>, notes: &mut Vec<String>) -> String {
+fn waivers(faults: &Faults, notes: &mut Vec<String>) -> String {
     let mut text = String::new();
     if !faults.is_empty() {
-        text += "\n# Outliers and faults that the library has today. Each fails again if it gets worse.\n";
+        text += "\n# Outliers that the library has today. Each fails again if it gets worse.\n";
     }
     for (&(path, rule), findings) in faults {
         let first = findings[0];

@@ -12,11 +12,12 @@ mod limits;
 mod placement;
 mod survey;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use stages::units::counted;
 
 use self::draft::{ClassDraft, folder_glob};
+pub(super) use self::formats::formats_line;
 use self::survey::{Library, Surveyed};
 use crate::config::tree::toml_string;
 use crate::error::Error;
@@ -28,9 +29,7 @@ pub(super) struct Fitted {
     pub(super) notes: Vec<String>,
 }
 
-pub(super) fn fit(folder: &Path, may_write_baseline: bool) -> Result<Fitted, Error> {
-    let root =
-        folder.canonicalize().map_err(|error| Error::new(format!("the folder cannot be read: {}", error.kind())))?;
+pub(super) fn fit(root: PathBuf, may_write_baseline: bool) -> Result<Fitted, Error> {
     let mut notes = Vec::new();
     let library = Library { head: formats::propose(&root, &mut notes)?, root };
     let models = library.survey()?;
