@@ -12,7 +12,7 @@ use crate::rules::together::Likeness;
 use crate::rules::{
     Outcome, Rules, budget, clearance, clips, custom, cut_edge, floating, ingest, origin, rig, stain, standard,
 };
-use crate::subject::{Dependency, Derived, Host, Prepared, Subject};
+use crate::subject::{Dependency, Derived, Host, Prepared, SharedKit, Subject};
 
 /// A rule's findings past this many are folded into the last, which bounds what is kept of a model.
 const MOST_FINDINGS: usize = 1000;
@@ -34,6 +34,8 @@ pub struct Case<'a> {
     pub skeleton: Option<Dependency<'a>>,
     /// The files that [`Rules::tile_globs`] match.
     pub tiles: &'a [Dependency<'a>],
+    /// The same for each case with these tiles and rules.
+    pub kit: Option<&'a SharedKit>,
     /// To report beyond those that the rules ask for.
     pub extra_measures: &'a [String],
     pub wants_marks: bool,
@@ -53,6 +55,7 @@ impl<'a> Case<'a> {
             host: Host::NotNamed,
             skeleton: None,
             tiles: &[],
+            kit: None,
             extra_measures: &[],
             wants_marks: false,
         }
@@ -68,6 +71,7 @@ impl<'a> Case<'a> {
             host: self.host,
             skeleton: self.skeleton,
             tiles: self.tiles,
+            kit: self.kit,
             value: self.value,
             game: self.game,
             settings: self.rules.settings(self.game),

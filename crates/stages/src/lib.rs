@@ -20,4 +20,4 @@ pub use self::rules::{
     Outcome, Rules, budget, clearance, clips, determinism, floating, ingest, origin, project, room, stain, standard,
     together,
 };
-pub use self::subject::{Dependency, Host, Prepared};
+pub use self::subject::{Dependency, Host, Prepared, SharedKit};

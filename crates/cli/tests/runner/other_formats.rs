@@ -61,3 +61,13 @@ fn an_fbx_is_a_skeleton_and_is_inspected_and_drawn_though_the_walk_leaves_it() {
     assert_has(&scratch.expect(0, &["inspect", "cast/a.fbx"]).out, "loop_m");
     scratch.expect(0, &["preview", "cast/a.fbx"]);
 }
+
+#[test]
+fn a_loose_texture_takes_only_the_custom_rules_that_it_can_answer() {
+    let rules = "custom.tall.assert = 'measures.height_m > 9'
+        custom.named.assert = 'nodes.len() > 9'
+        custom.sharp.assert = 'measures.texture_size > 9'";
+    let report = project().append("pipeline.toml", rules).write("ui/logo.png", grey(8, 8)).report(&[]);
+    assert_eq!(errors(model(&report, "ui/logo.png")), ["custom/sharp"]);
+    assert_eq!(errors(model(&report, "sign.obj")), ["custom/named", "custom/sharp", "custom/tall"]);
+}

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use model::{Fault, Problem};
-use stages::{Case, Dependency, Finding, Host, Outcome, Prepared, Rules, ingest};
+use stages::{Case, Dependency, Finding, Host, Outcome, Prepared, Rules, SharedKit, ingest};
 
 use super::inventory::Entry;
 use super::load::{Loaded, Loader};
@@ -19,6 +19,8 @@ pub(crate) struct Examiner<'a> {
     pub(crate) wants_marks: bool,
     /// For each class, the paths that `standard.tile.like` finds.
     tile_paths: Vec<OnceLock<Vec<String>>>,
+    /// For each class.
+    kits: Vec<SharedKit>,
 }
 
 /// The other models that one model's rules read.
@@ -54,6 +56,7 @@ impl<'a> Examiner<'a> {
             extra_measures: &[],
             wants_marks: false,
             tile_paths: vec![OnceLock::new(); config.classes.len()],
+            kits: config.classes.iter().map(|_| SharedKit::default()).collect(),
         }
     }
 
@@ -120,6 +123,7 @@ impl<'a> Examiner<'a> {
             groups: &classification.groups,
             skeleton: companions.skeleton.as_ref().map(Companion::as_dependency),
             tiles: &tiles,
+            kit: classification.class.map(|class| &self.kits[class]),
             extra_measures: self.extra_measures,
             wants_marks: self.wants_marks,
             ..Case::new(&entry.path, prepared, rules, &config.game)

@@ -5,7 +5,9 @@ pub(crate) mod contents;
 mod decal;
 mod edge;
 mod hold;
+pub(crate) mod kit;
 mod prepared;
+pub(crate) mod profile;
 mod settings;
 mod sight;
 pub(crate) mod strata;
@@ -22,6 +24,7 @@ pub(crate) use self::body::{Body, Contacts, LoosePiece};
 pub(crate) use self::contents::pixels;
 pub(crate) use self::edge::Edge;
 pub(crate) use self::hold::{Hold, Plane};
+pub use self::kit::SharedKit;
 pub use self::prepared::{Dependency, Prepared};
 pub use self::settings::Kind;
 pub(crate) use self::settings::{Anchor, Contact, Settings};
@@ -49,6 +52,7 @@ pub(crate) struct Subject<'a> {
     pub(crate) host: Host<'a>,
     pub(crate) skeleton: Option<Dependency<'a>>,
     pub(crate) tiles: &'a [Dependency<'a>],
+    pub(crate) kit: Option<&'a SharedKit>,
     /// The path's `value` group.
     pub(crate) value: Option<u32>,
     pub(crate) game: &'a Game,

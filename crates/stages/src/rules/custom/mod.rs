@@ -7,6 +7,7 @@ mod template;
 
 use std::collections::BTreeMap;
 
+use model::FileFormat;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -17,6 +18,7 @@ use self::template::Template;
 use super::check::{Check, Needs};
 use super::ingest;
 use crate::core::{Comparison, Finding, Game, Mistake, Rule, Skipped, Source, Stage, Text};
+use crate::measures;
 use crate::subject::Subject;
 
 const FAMILY: &str = "custom/";
@@ -65,6 +67,14 @@ impl CustomRule {
     fn scripts(&self) -> impl Iterator<Item = (&'static str, &Script)> {
         let in_message = self.message.iter().flat_map(Template::scripts).map(|script| ("message", script));
         [("assert", &self.assert)].into_iter().chain(in_message)
+    }
+
+    /// Whether it asks about anything that a loose texture lacks.
+    fn needs_a_model(&self) -> bool {
+        let lists = [Each::Nodes, Each::Materials, Each::Clips];
+        let is_of_models = |name: &String| measures::find(name).is_some_and(|asked| !asked.measure.applies_to_images);
+        lists.into_iter().any(|list| self.each == Some(list) || self.assert.uses(list.variable()))
+            || self.assert.measures().iter().any(is_of_models)
     }
 
     fn compare(&self, new: &Self, comparison: &mut Comparison) {
@@ -133,6 +143,9 @@ fn check(subject: &Subject, options: &Custom, findings: &mut Vec<Finding>) -> Re
     let mut inputs = ScriptInputs::new(subject);
     let mut outcome = Ok(());
     for (name, rule) in options.written() {
+        if subject.model.format == FileFormat::Image && rule.needs_a_model() {
+            continue;
+        }
         match run(subject, &mut inputs, name, rule, findings) {
             Ok(()) => {}
             Err(skipped) => {

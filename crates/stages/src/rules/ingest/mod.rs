@@ -8,8 +8,8 @@ mod reading;
 pub(crate) mod spec;
 mod stray_helper;
 
-pub(crate) use self::not_run::not_measured;
 pub use self::not_run::{NOT_RUN, not_run};
+pub(crate) use self::not_run::{bad_reference, not_measured};
 pub use self::placement::{AMBIGUOUS_CLASS, MISSING_HOST, NO_CLASS, NOT_CHECKED_OUT, UNCHECKED};
 pub use self::reading::{BACKSLASH, LFS_POINTER, OUTSIDE_PROJECT, UNREADABLE, finding};
 use super::check::{Check, rules_of};

@@ -17,6 +17,11 @@ pub fn not_run(stage: Stage, cause: &str) -> Finding {
     Finding::new(&NOT_RUN, message).set_by(stage.name()).about(stage.name())
 }
 
+/// For a file that a key names, such as a skeleton, and that cannot serve.
+pub(crate) fn bad_reference(stage: Stage, key: &str, cause: &str) -> Finding {
+    not_run(stage, cause).set_by(key).helping(format!("Correct `{key}` in the config, or the file that it names."))
+}
+
 pub(crate) fn not_measured(measure: &str, cause: &str) -> Finding {
     let message = format!("{measure} could not be measured: {cause}");
     Finding::new(&NOT_RUN, message).set_by(&format!("budget.{measure}")).about(measure)

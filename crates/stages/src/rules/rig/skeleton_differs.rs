@@ -9,6 +9,7 @@ use super::skeleton::Skeleton;
 use crate::core::units::{exceeds, metres};
 use crate::core::{Finding, Rule, Skipped, Stage, Text};
 use crate::rules::check::{Check, Needs};
+use crate::rules::ingest;
 use crate::subject::Subject;
 
 static SKELETON_DIFFERS: Rule = Rule::new(
@@ -40,10 +41,16 @@ struct Difference {
 fn check(subject: &Subject, options: &Rig, findings: &mut Vec<Finding>) -> Result<(), Skipped> {
     let Some(dependency) = subject.skeleton else { return Ok(()) };
     let path = dependency.path;
-    let file = dependency.model.map_err(|cause| format!("its skeleton {path} cannot be read: {cause}"))?;
-    let reference = Skeleton::of_reference(&file.model);
+    let mut refuse = |cause: &str| {
+        findings.push(ingest::bad_reference(Stage::Rig, "rig.skeleton", &format!("its skeleton {path} {cause}")));
+        Err(Skipped::AlreadyReported)
+    };
+    let reference = match dependency.model {
+        Ok(file) => Skeleton::of_reference(&file.model),
+        Err(cause) => return refuse(&format!("cannot be read: {cause}")),
+    };
     if reference.joints.is_empty() {
-        return Err(format!("its skeleton {path} has no joints with names").into());
+        return refuse("has no joints with names");
     }
     let own = Skeleton::beside(subject.model, &reference);
     let differences = differences(&reference, &own, options);

@@ -8,21 +8,21 @@ use model::Model;
 const FAR_M: f64 = 1e6;
 
 /// X runs along the side from its middle, Y is up, and Z is 0. An edge is a triangle with two equal corners.
-pub(super) struct Profile(Surface);
+pub(crate) struct Profile(Surface);
 
 /// The furthest that either of two profiles is from the other.
 #[derive(Clone, Copy)]
-pub(super) struct Mismatch {
-    pub(super) distance: f64,
-    pub(super) at: DVec3,
+pub(crate) struct Mismatch {
+    pub(crate) distance: f64,
+    pub(crate) at: DVec3,
 }
 
-pub(super) fn to_world(side: &Side, point: DVec3) -> DVec3 {
+pub(crate) fn to_world(side: &Side, point: DVec3) -> DVec3 {
     side.middle + side.along * point.x + DVec3::Y * point.y
 }
 
 impl Profile {
-    pub(super) fn of(model: &Model, side: &Side, tolerance: f64) -> Self {
+    pub(crate) fn of(model: &Model, side: &Side, tolerance: f64) -> Self {
         let flatten = |point: &DVec3| DVec3::new((*point - side.middle).dot(side.along), point.y, 0.0);
         let mut shapes: Vec<Triangle> = Vec::new();
         for corners in model.near().flat_map(|part| part.mesh.iter()) {
@@ -35,16 +35,16 @@ impl Profile {
         Self(shapes.into_iter().collect())
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.triangles().is_empty()
     }
 
-    pub(super) fn mirrored(&self) -> Self {
+    pub(crate) fn mirrored(&self) -> Self {
         Self(self.0.triangles().iter().map(|shape| shape.map(|corner| corner.with_x(-corner.x))).collect())
     }
 
     /// No more than the distance of [`Self::mismatch`], and known from the bounds.
-    pub(super) fn least_distance(&self, other: &Self) -> f64 {
+    pub(crate) fn least_distance(&self, other: &Self) -> f64 {
         if self.is_empty() || other.is_empty() {
             return if self.is_empty() == other.is_empty() { 0.0 } else { FAR_M };
         }
@@ -52,7 +52,7 @@ impl Profile {
         (own.min - theirs.min).abs().max((own.max - theirs.max).abs()).max_element()
     }
 
-    pub(super) fn mismatch(&self, other: &Self, precision: f64) -> Mismatch {
+    pub(crate) fn mismatch(&self, other: &Self, precision: f64) -> Mismatch {
         match self.0.deviation(&other.0, precision) {
             Some(gap) => Mismatch { distance: gap.length(), at: gap.from },
             None => Mismatch { distance: self.least_distance(other), at: DVec3::ZERO },
@@ -60,7 +60,7 @@ impl Profile {
     }
 
     /// As it would stand on a side.
-    pub(super) fn edges(&self, side: &Side) -> Vec<[DVec3; 2]> {
+    pub(crate) fn edges(&self, side: &Side) -> Vec<[DVec3; 2]> {
         let edges = self.0.triangles().iter().flat_map(triangle::edges);
         edges.filter(|(from, to)| from != to).map(|(from, to)| [to_world(side, from), to_world(side, to)]).collect()
     }

@@ -1,19 +1,18 @@
 //! A tile of a modular kit that would leave a seam.
 
-mod profile;
-
-use geometry::outline::{Outline, Side};
+use geometry::outline::Side;
 use geometry::{DVec3, Mark};
-use model::Model;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::profile::{Mismatch, Profile};
 use super::Standard;
 use crate::core::units::{Length, Unit, exceeds, metres, place};
 use crate::core::{Comparison, Finding, Mistake, Rule, Skipped, Stage, Text};
 use crate::rules::check::{Check, Needs};
+use crate::rules::ingest;
 use crate::subject::Subject;
+use crate::subject::kit::{Kit, Template, furthest_outside, points};
+use crate::subject::profile::{self, Mismatch, Profile};
 
 static TILE_SEAM: Rule = Rule::new(
     "standard/tile-seam",
@@ -31,8 +30,6 @@ pub(super) const CHECK: Check<Standard> = Check { rules: &[&TILE_SEAM], run: che
 
 /// A tolerance of 0 must still allow for 32-bit positions.
 const ROUNDING_M: f64 = 1e-5;
-/// An outline with more sides is round, and no tile.
-const MOST_SIDES: usize = 64;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -61,74 +58,22 @@ impl Tile {
     }
 }
 
-/// The outline that the tiles share, and every kind of side that they have.
-struct Kit<'a> {
-    sides: Vec<Side>,
-    templates: Vec<Template<'a>>,
-    tolerance: f64,
-}
-
-struct Template<'a> {
-    path: &'a str,
-    length: f64,
-    profile: Profile,
-}
-
 fn check(subject: &Subject, options: &Standard, findings: &mut Vec<Finding>) -> Result<(), Skipped> {
     let Some(tile) = &options.tile else { return Ok(()) };
-    let kit = Kit::of(subject, tile.tolerance_m.0.max(ROUNDING_M))?;
+    let kit = match subject.kit(tile.tolerance_m.0.max(ROUNDING_M)) {
+        Ok(kit) => kit,
+        Err(cause) => {
+            findings.push(ingest::bad_reference(Stage::Standard, "standard.tile.like", cause));
+            return Err(Skipped::AlreadyReported);
+        }
+    };
     if let Some(finding) = kit.overhang(subject).or_else(|| kit.worst_side(subject)) {
         findings.push(finding.set_by("standard.tile"));
     }
     Ok(())
 }
 
-fn points(model: &Model) -> impl Iterator<Item = DVec3> {
-    model.near().flat_map(|part| part.mesh.positions.iter().copied())
-}
-
-/// How far the furthest point lies outside some sides, and that point.
-fn furthest_outside(sides: &[Side], points: impl Iterator<Item = DVec3>) -> Option<(f64, DVec3, Side)> {
-    let mut furthest: Option<(f64, DVec3, Side)> = None;
-    for point in points {
-        for side in sides {
-            if side.beyond(point) > furthest.map_or(0.0, |(distance, ..)| distance) {
-                furthest = Some((side.beyond(point), point, *side));
-            }
-        }
-    }
-    furthest
-}
-
-impl<'a> Kit<'a> {
-    fn of(subject: &Subject<'a>, tolerance: f64) -> Result<Self, String> {
-        let mut models = Vec::new();
-        for tile in subject.tiles {
-            let file = tile.model.map_err(|cause| format!("the tile {} cannot be read: {cause}", tile.path))?;
-            let outline = Outline::of(points(&file.model), tolerance / 2.0);
-            match outline.filter(|outline| outline.corners.len() <= MOST_SIDES) {
-                Some(outline) => models.push((tile.path, &file.model, outline.sides())),
-                None => return Err(format!("from above, {} has no outline of 3 to {MOST_SIDES} sides", tile.path)),
-            }
-        }
-        let Some((first_path, first, sides)) = models.first() else {
-            return Err("`standard.tile.like` matches no model".into());
-        };
-        let mut templates = Vec::new();
-        for (path, model, own_sides) in &models {
-            let outside = [furthest_outside(sides, points(model)), furthest_outside(own_sides, points(first))];
-            if let Some((distance, ..)) = outside.into_iter().flatten().find(|one| exceeds(one.0, 2.0 * tolerance)) {
-                return Err(format!("the outlines of {first_path} and {path} differ by {}", metres(distance)));
-            }
-            for side in sides {
-                let profile = Profile::of(model, side, tolerance);
-                templates.push(Template { path, length: side.length, profile: profile.mirrored() });
-                templates.push(Template { path, length: side.length, profile });
-            }
-        }
-        Ok(Self { sides: sides.clone(), templates, tolerance })
-    }
-
+impl Kit {
     fn overhang(&self, subject: &Subject) -> Option<Finding> {
         let (distance, point, side) = furthest_outside(&self.sides, points(subject.model))?;
         if !exceeds(distance, self.tolerance) {
@@ -175,10 +120,11 @@ impl<'a> Kit<'a> {
         Some(subject.mark(finding, || Mark::Expected(template.profile.edges(side))))
     }
 
-    fn nearest_unless_matched(&self, side: &Side, profile: &Profile) -> Option<(&Template<'a>, Mismatch)> {
+    fn nearest_unless_matched(&self, side: &Side, profile: &Profile) -> Option<(&Template, Mismatch)> {
         let is_as_long = |template: &&Template| (template.length - side.length).abs() <= 4.0 * self.tolerance;
         let mut candidates: Vec<&Template> = self.templates.iter().filter(is_as_long).collect();
-        candidates.sort_by(|a, b| profile.least_distance(&a.profile).total_cmp(&profile.least_distance(&b.profile)));
+        // The bits of a distance sort as it does.
+        candidates.sort_by_cached_key(|template| profile.least_distance(&template.profile).to_bits());
         let mut nearest: Option<(&Template, Mismatch)> = None;
         for template in candidates {
             let best = nearest.map_or(f64::INFINITY, |(_, mismatch)| mismatch.distance);
