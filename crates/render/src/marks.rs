@@ -47,6 +47,7 @@ pub(crate) fn draw(view: &mut View, marks: &[&Mark], lengths: Lengths) {
     for mark in marks {
         if let Mark::Expected(edges) = mark {
             view.lines(&edges[..edges.len().min(MAX_EDGES)], 5.0, BLUE);
+            ring_specks(view, edges, BLUE);
         }
     }
     for mark in marks {
@@ -54,7 +55,7 @@ pub(crate) fn draw(view: &mut View, marks: &[&Mark], lengths: Lengths) {
             Mark::Triangles(list) => draw_faint_triangles(view, list),
             Mark::Edges(edges) => {
                 view.lines(&edges[..edges.len().min(MAX_EDGES)], 1.8, PINK);
-                ring_specks(view, edges);
+                ring_specks(view, edges, PINK);
             }
             _ => {}
         }
@@ -85,11 +86,11 @@ fn draw_faint_triangles(view: &mut View, triangles: &[Triangle]) {
     }
     faint.truncate(MAX_EDGES);
     view.lines(&faint, 3.5, PINK);
-    ring_specks(view, &faint);
+    ring_specks(view, &faint, PINK);
 }
 
 /// Rings each segment that is hardly more than a dot, unless it is in a ring already.
-fn ring_specks(view: &mut View, segments: &[[DVec3; 2]]) {
+fn ring_specks(view: &mut View, segments: &[[DVec3; 2]], color: [u8; 3]) {
     let projected: Vec<[DVec2; 2]> = segments.iter().take(MAX_EDGES).filter_map(|&ends| view.project(ends)).collect();
     let is_speck = |[start, end]: &[DVec2; 2]| start.distance(*end) < RING_RADIUS / 2.0;
     // Among longer lines, a short one is part of an outline that shows anyway.
@@ -105,7 +106,7 @@ fn ring_specks(view: &mut View, segments: &[[DVec3; 2]]) {
         }
     }
     for middle in rings {
-        view.canvas.ring(middle, RING_RADIUS, PINK);
+        view.canvas.ring(middle, RING_RADIUS, color);
     }
 }
 

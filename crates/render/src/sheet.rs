@@ -1,5 +1,6 @@
 //! Chooses the views of one model and its faults.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use geometry::{Bounds, DVec3, Mark, Surface, dvec3};
@@ -37,7 +38,9 @@ const OVERVIEWS: [Overview; 6] = [
 ];
 
 pub struct Fault<'a> {
+    pub rule: &'a str,
     pub label: String,
+    pub is_excused: bool,
     pub marks: Vec<&'a Mark>,
     /// For a fault of a clip. Its marks are in that pose.
     pub moment: Option<Moment>,
@@ -57,6 +60,23 @@ pub struct Subject<'a> {
     /// The most important first.
     pub faults: Vec<Fault<'a>>,
     pub setting: Option<Setting>,
+}
+
+impl Subject<'_> {
+    /// Up to `max` of those that have a place or a moment. Each rule gets one before any gets a second.
+    fn faults_to_draw(&self, max: usize) -> Vec<&Fault<'_>> {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut turns = Vec::new();
+        for (index, fault) in self.faults.iter().enumerate().filter(|(_, fault)| fault.can_be_shown()) {
+            let count = counts.entry(fault.rule).or_default();
+            turns.push((fault.is_excused, *count, index));
+            *count += 1;
+        }
+        turns.sort_unstable();
+        let mut chosen: Vec<usize> = turns.into_iter().take(max).map(|(.., index)| index).collect();
+        chosen.sort_unstable();
+        chosen.into_iter().map(|index| &self.faults[index]).collect()
+    }
 }
 
 /// A subject at rest, ready to be drawn from any side.
@@ -99,10 +119,9 @@ impl<'a> Sheet<'a> {
         view
     }
 
-    /// Of up to `max` faults, among those that have a place or a moment.
-    fn fault_views(&self, max: usize) -> Vec<Canvas> {
+    fn fault_views(&self, faults: &[&Fault]) -> Vec<Canvas> {
         let mut views = Vec::new();
-        for fault in self.subject.faults.iter().filter(|fault| fault.can_be_shown()).take(max) {
+        for fault in faults {
             match fault.moment {
                 Some(moment) => {
                     views.extend(clip::fault_views(
@@ -147,7 +166,8 @@ impl<'a> Sheet<'a> {
 /// A PNG: the model from the front, each fault, the model from other sides, and the model in its setting.
 pub fn contact_sheet(subject: &Subject) -> Vec<u8> {
     let sheet = Sheet::new(subject, Quality::SHEET);
-    let faults = sheet.fault_views(MAX_FAULTS);
+    let drawn = subject.faults_to_draw(MAX_FAULTS);
+    let faults = sheet.fault_views(&drawn);
     let in_setting = subject.setting.as_ref().map_or(Vec::new(), |setting| setting::views(setting, &sheet.lit));
 
     let others = faults.len() + in_setting.len();
@@ -164,14 +184,22 @@ pub fn contact_sheet(subject: &Subject) -> Vec<u8> {
     views.extend(overviews);
     views.extend(in_setting);
 
-    let note = if sheet.lit.scene.is_grey { ", drawn in grey so that the marks show" } else { "" };
-    layout::png(&format!("{}{note}", subject.title), &views, COLUMNS)
+    let mut title = subject.title.clone();
+    if sheet.lit.scene.is_grey {
+        title += ", drawn in grey so that the marks show";
+    }
+    match subject.faults.len() - drawn.len() {
+        0 => {}
+        1 => title += ". 1 finding is not drawn: `pipeline check` lists it.",
+        more => title += &format!(". {more} findings are not drawn: `pipeline check` lists them."),
+    }
+    layout::png(&title, &views, COLUMNS)
 }
 
 /// A JPEG for a report: the model, beside its first fault that has a place.
 pub fn thumbnail(subject: &Subject) -> Vec<u8> {
     let sheet = Sheet::new(subject, Quality::THUMBNAIL);
-    let mut views = sheet.fault_views(1);
+    let mut views = sheet.fault_views(&subject.faults_to_draw(1));
     if views.len() < 2 {
         views.insert(0, sheet.overview(&OVERVIEWS[0]).canvas);
     }

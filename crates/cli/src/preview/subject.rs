@@ -67,6 +67,8 @@ fn fault(finding: &Finding, is_excused: bool) -> Fault<'_> {
     let note = if is_excused { " (waived)" } else { "" };
     let Finding { time_s, against_time_s, .. } = *finding;
     Fault {
+        rule: &finding.rule,
+        is_excused,
         label: plain(&format!("{}{note}: {message}", finding.rule)),
         marks: finding.marks.iter().collect(),
         moment: finding.clip_index.map(|clip| Moment { clip, time_s, against_time_s }),
