@@ -13,6 +13,7 @@ use crate::{check, terminal};
 #[derive(Default)]
 struct Tally {
     repaired: usize,
+    waived: usize,
     needs_lock: bool,
     needs_build: bool,
 }
@@ -43,6 +44,7 @@ pub(crate) fn fix(arguments: &Fix) -> Result<bool, Error> {
             tally.needs_lock |= fix.is_locked;
             tally.needs_build |= fix.is_build_input;
         }
+        tally.waived += fix.waived;
         say(&describe(&fix, *dry_run));
     })?;
     say(&tally.closing_lines(*dry_run));
@@ -68,6 +70,12 @@ fn describe(fix: &ModelFix, dry_run: bool) -> String {
 impl Tally {
     fn closing_lines(&self, dry_run: bool) -> String {
         let models = counted(self.repaired, "model");
+        if self.repaired == 0 && self.waived > 0 {
+            let findings = counted(self.waived, "finding");
+            return format!(
+                "Nothing was fixed. Waivers keep {findings} that could be: delete a waiver to allow it.\n\n"
+            );
+        }
         if self.repaired == 0 {
             return "Nothing was fixed.\n\n".into();
         }

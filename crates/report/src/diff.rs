@@ -45,7 +45,13 @@ fn lines(diff: &ModelDiff) -> Vec<String> {
     let mut lines = diff.diff.lines();
     for (name, values) in &diff.measures {
         let [old, new] = values.map(|value| value.map_or("none".into(), |value| unit_of(name).show(value)));
-        lines.push(format!("{name}: {old} → {new}"));
+        match *values {
+            [Some(before), Some(after)] if old == new => {
+                let side = if after > before { "more" } else { "less" };
+                lines.push(format!("{name}: {} {side} than {old}", unit_of(name).show((after - before).abs())));
+            }
+            _ => lines.push(format!("{name}: {old} → {new}")),
+        }
     }
     lines
 }

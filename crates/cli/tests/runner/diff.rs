@@ -69,3 +69,11 @@ fn a_report_on_a_change_says_what_it_did() {
     let page = scratch.expect(0, &["check", "--since=main", "--format=html"]).out;
     assert!(page.contains("Run") && page.contains("base64,"), "{page}");
 }
+
+#[test]
+fn a_measure_that_changes_by_less_than_is_shown_gives_the_difference() {
+    let scratch = Scratch::empty();
+    let of_height = |height| Vec::from(part("box", between([0.0; 3], [1.0, height, 1.0])));
+    scratch.write("old.glb", of_height(2.0)).write("new.glb", of_height(2.0002));
+    assert_has(&scratch.expect(1, &["diff", "old.glb", "new.glb"]).out, "height_m: 0.2 mm more than 2 m");
+}

@@ -64,6 +64,8 @@ fn a_waiver_keeps_a_fault_and_the_baseline_does_not() {
     scratch.append("pipeline.toml", &waiver("meant.glb", "budget/scaled_nodes")).expect(0, &["baseline"]);
     let report: Value = serde_json::from_str(&scratch.expect(0, &["fix", "--format=json"]).out).unwrap();
     assert_eq!(["meant.glb", "old.glb"].map(|path| &model(&report, path)["status"]), ["waived", "pass"]);
+    assert_has(&scratch.expect(0, &["fix"]).out, "Waivers keep 1 finding");
+    assert!(!scratch.expect(1, &["check", "--no-waivers"]).out.contains("can repair"));
 }
 
 #[test]

@@ -61,3 +61,10 @@ fn with_json_an_error_of_the_run_is_json_too() {
     );
     assert_has(&run.err, "absent.glb does not exist");
 }
+
+#[test]
+fn a_wrong_argument_is_an_error_in_json_too() {
+    let run = Scratch::empty().run(&["check", "--format", "json", "--shard", "9/8"]);
+    let answer: serde_json::Value = serde_json::from_str(&run.out).unwrap();
+    assert!(run.code == 2 && answer["error"]["message"].as_str().unwrap().contains("9/8"), "{run:?}");
+}

@@ -1,5 +1,6 @@
 //! The kinds of value that several tables take.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -94,12 +95,7 @@ impl Glob {
 
     /// The path's extension matches as it is, or in lower case.
     pub(crate) fn matches(&self, path: &str) -> bool {
-        let path = to_nfc(path);
-        if self.matches_exactly(&path) {
-            return true;
-        }
-        let lowercase = with_lowercase_extension(&path);
-        lowercase != path && self.matches_exactly(&lowercase)
+        any_matches(std::slice::from_ref(self), path)
     }
 
     fn matches_exactly(&self, path: &str) -> bool {
@@ -117,7 +113,12 @@ impl<'de> Deserialize<'de> for Glob {
 }
 
 pub(crate) fn any_matches(globs: &[Glob], path: &str) -> bool {
-    globs.iter().any(|glob| glob.matches(path))
+    if globs.is_empty() {
+        return false;
+    }
+    let path = to_nfc(path);
+    let matches = |spelling: &str| globs.iter().any(|glob| glob.matches_exactly(spelling));
+    matches(&path) || matches!(with_lowercase_extension(&path), Cow::Owned(lowercase) if matches(&lowercase))
 }
 
 /// A rule's name, or a whole family as in `spec/*`.

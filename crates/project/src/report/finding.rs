@@ -1,6 +1,6 @@
 //! One fault, as a report has it.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use stages::units::{Unit, exceeds};
 use stages::{Repair, Safety, Severity, Worse};
 
@@ -88,8 +88,15 @@ pub use stages::PieceGroup;
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Marks {
+    #[serde(serialize_with = "on_one_line")]
     pub triangles: Vec<[[f64; 3]; 3]>,
+    #[serde(serialize_with = "on_one_line")]
     pub segments: Vec<[[f64; 3]; 2]>,
+}
+
+/// A line for each number would be five times as long.
+fn on_one_line<S: Serializer>(value: &impl Serialize, out: S) -> Result<S::Ok, S::Error> {
+    serde_json::value::to_raw_value(value).map_err(serde::ser::Error::custom)?.serialize(out)
 }
 
 impl Finding {

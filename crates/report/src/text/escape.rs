@@ -33,5 +33,8 @@ pub(crate) fn plain_json(json: &str) -> String {
         copied = at + active.len();
     }
     shown += &json[copied..];
+    if !shown.contains("##") {
+        return shown;
+    }
     shown.replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[")
 }

@@ -43,6 +43,8 @@ pub struct ModelFix {
     /// The rules whose findings are gone.
     pub repaired: Vec<String>,
     pub declined: Vec<Declined>,
+    /// How many findings have a repair, and a waiver that keeps them.
+    pub waived: usize,
     /// Where its files were copied first. Git holds any that were not.
     pub copies: Vec<String>,
     /// The lock has a hash of it as it was.
@@ -101,7 +103,7 @@ pub fn fix(project: &Project, options: &FixOptions, on_model: &mut (dyn FnMut(Mo
                 fix.is_locked = lock.entry(&fix.path).is_some()
                     || lock.entries.values().any(|locked| locked.host.as_ref() == Some(&fix.path));
                 fix.is_build_input = config.jobs.iter().any(|job| job.reads(&fix.path));
-                if !fix.repaired.is_empty() || !fix.declined.is_empty() {
+                if !fix.repaired.is_empty() || !fix.declined.is_empty() || fix.waived > 0 {
                     on_model(fix);
                 }
             }

@@ -112,6 +112,11 @@ impl Planner<'_> {
             return Plan { fix, ..Plan::default() };
         }
 
+        let is_kept = |Judged { raw, verdict }: &&Judged| {
+            verdict.has_waiver && raw.repair.is_some_and(|repair| repair.safety() <= self.safety)
+        };
+        fix.waived = current.findings.iter().filter(is_kept).count();
+
         let mut declined: BTreeMap<Repair, String> = BTreeMap::new();
         for _ in 0..MOST_REPAIRS {
             let Some(repair) = current.repairs(self.safety).into_iter().find(|repair| !declined.contains_key(repair))

@@ -123,13 +123,20 @@ impl<'a> FindingPolicy<'a> {
 
     fn apply_waivers(&self, finding: &mut Finding, paths: &[&str]) {
         let Some(first_path) = paths.first() else { return };
-        if !self.applies_waivers() || !registry::is_excusable(&finding.rule) {
+        if !registry::is_excusable(&finding.rule) {
             return;
         }
         let mut lapse = None;
         for index in self.config.waivers.naming(first_path) {
             let waiver = &self.config.waivers.all[index];
             if !waiver.rule.covers(&finding.rule) || !paths.iter().all(|path| waiver.names(path)) {
+                continue;
+            }
+            if !self.applies_waivers() {
+                // `fix` heeds the waiver all the same.
+                if why_lapsed(waiver, finding).is_none() {
+                    finding.fix = None;
+                }
                 continue;
             }
             lock_mutex(&self.used_waivers).insert(index);
