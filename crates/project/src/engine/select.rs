@@ -1,6 +1,7 @@
 //! Which models some files lead to: for PATH arguments, and for the files that a change touches.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -36,7 +37,8 @@ pub(super) fn by_changes(
     may_differ: &(dyn Fn(&str) -> bool + Sync),
 ) -> BTreeSet<String> {
     let mut reach = Reach::new(project, disk, inventory, changed.clone());
-    reach.paths.extend(reach.known.iter().filter(|path| may_differ(path)).cloned());
+    let unfollowed: Vec<String> = reach.known().iter().filter(|path| may_differ(path)).cloned().collect();
+    reach.paths.extend(unfollowed);
     reach.add_users_of_side_files(may_differ);
     reach.add_outputs(|_| true);
     reach.add_dependents();
@@ -62,14 +64,22 @@ struct Reach<'a> {
     project: &'a Project,
     disk: &'a Disk,
     inventory: &'a Inventory,
-    /// The models, and the other files that rules and build steps read.
-    known: BTreeSet<String>,
+    known: OnceLock<BTreeSet<String>>,
     paths: BTreeSet<String>,
 }
 
 impl<'a> Reach<'a> {
     fn new(project: &'a Project, disk: &'a Disk, inventory: &'a Inventory, paths: BTreeSet<String>) -> Self {
-        let config = &project.config;
+        Self { project, disk, inventory, known: OnceLock::new(), paths }
+    }
+
+    /// The models, and the other files that rules and build steps read.
+    fn known(&self) -> &BTreeSet<String> {
+        self.known.get_or_init(|| self.find_known())
+    }
+
+    fn find_known(&self) -> BTreeSet<String> {
+        let (config, disk, inventory) = (&self.project.config, self.disk, self.inventory);
         let mut known: BTreeSet<String> = inventory.paths().cloned().collect();
         known.extend(inventory.entries.iter().filter_map(|entry| entry.classification.host.clone()));
         for class in &config.classes {
@@ -79,7 +89,7 @@ impl<'a> Reach<'a> {
         for input in inputs {
             known.extend(disk.files(input));
         }
-        Self { project, disk, inventory, known, paths }
+        known
     }
 
     /// Adds the models that name one of the paths as a buffer or a texture.
@@ -97,7 +107,7 @@ impl<'a> Reach<'a> {
             let side_files = self.disk.files_named_by(model, &self.project.config.reading.limits);
             side_files.iter().any(|path| lowercase.contains(&path.to_lowercase()) || may_differ(path))
         };
-        let users: Vec<String> = self.known.par_iter().filter(is_user).cloned().collect();
+        let users: Vec<String> = self.known().par_iter().filter(is_user).cloned().collect();
         self.paths.extend(users);
     }
 
