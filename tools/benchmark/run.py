@@ -114,7 +114,7 @@ class Bench:
             ours, tenfold = (
                 self.work(one, "--no-cache", f"--set=class.prop.budget.{name}=0") for one in (small, large)
             )
-            paired(f"{name} on 100,000 triangles", ours, "ten times as many", tenfold, 1)
+            paired(f"{name} on 100,000 triangles", ours, "ten times as many", tenfold)
 
     def optimize(self) -> None:
         for name, sources in (("A pack", sorted(self.pack().iterdir())), ("A character", [self.character])):

@@ -1,7 +1,8 @@
 //! Rhai, with nothing that reaches outside, and with limits on steps and memory.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rhai::packages::{Package, StandardPackage};
 use rhai::{AST, Array, Dynamic, Engine, EvalAltResult, FuncRegistration, Module, OptimizationLevel, Position, Scope};
@@ -22,10 +23,20 @@ pub(super) struct Size {
     pub(super) text_bytes: usize,
 }
 
+pub(super) struct Variable {
+    pub(super) name: &'static str,
+    /// Gives a copy of its value.
+    pub(super) read: Box<dyn Fn() -> Dynamic + Send + Sync>,
+}
+
 type Outcome<T> = Result<T, Box<EvalAltResult>>;
 
-/// Built once, since that takes longer than most rules do. The later is searched first.
-static MODULES: LazyLock<[Arc<Module>; 2]> = LazyLock::new(|| {
+thread_local! {
+    /// To build an engine takes longer than most rules do, and threads that share one slow each other down.
+    static SPARE_ENGINE: Cell<Option<Engine>> = const { Cell::new(None) };
+}
+
+fn new_engine() -> Engine {
     let mut own = Module::new();
     let refuse = || -> Outcome<()> { Err("a rule cannot sleep".into()) };
     FuncRegistration::new("sleep").set_into_module(&mut own, move |_: i64| refuse());
@@ -35,8 +46,11 @@ static MODULES: LazyLock<[Arc<Module>; 2]> = LazyLock::new(|| {
             position.get(index).cloned().ok_or_else(|| "it is no position".into())
         });
     }
-    [StandardPackage::new().as_shared_module(), Arc::new(own)]
-});
+    let mut engine = parser();
+    // The later is searched first.
+    engine.register_global_module(StandardPackage::new().as_shared_module()).register_global_module(Arc::new(own));
+    engine
+}
 
 /// A raw engine prints nothing, and the crate is built with no clock and no modules.
 pub(super) fn parser() -> Engine {
@@ -63,11 +77,8 @@ pub(super) struct Runner {
 }
 
 impl Runner {
-    pub(super) fn new(variables: Vec<(&'static str, Dynamic)>, size: Size) -> Self {
-        let mut engine = parser();
-        for module in MODULES.iter() {
-            engine.register_global_module(Arc::clone(module));
-        }
+    pub(super) fn new(variables: Vec<Variable>, size: Size) -> Self {
+        let mut engine = SPARE_ENGINE.take().unwrap_or_else(new_engine);
         engine.set_max_array_size(VALUES + 4 * size.values).set_max_map_size(VALUES + 4 * size.values);
         engine.set_max_string_size(TEXT_BYTES + 4 * size.text_bytes);
         // Rhai's own count starts again for each item of `each`.
@@ -78,8 +89,8 @@ impl Runner {
         // Each use of a variable gets a copy. So no item changes it for the next, and a closure can read the list that
         // it runs over. The scope holds `()` under its name, unless the rule has a variable of its own there.
         let mut scope = Scope::new();
-        for (name, _) in &variables {
-            scope.push(*name, ());
+        for variable in &variables {
+            scope.push(variable.name, ());
         }
         scope.push("it", ());
         let it = Arc::new(Mutex::new(Dynamic::UNIT));
@@ -89,9 +100,10 @@ impl Runner {
             if is_ours && name == "it" {
                 return Ok(Some(item.lock().unwrap_or_else(PoisonError::into_inner).clone()));
             }
-            let Some((_, value)) = variables.iter().find(|(own, _)| is_ours && *own == name) else { return Ok(None) };
+            let Some(variable) = variables.iter().find(|own| is_ours && own.name == name) else { return Ok(None) };
+            let value = (variable.read)();
             steps.fetch_add(value.as_array_ref().map_or(0, |items| items.len() as u64), Ordering::Relaxed);
-            Ok(Some(value.clone()))
+            Ok(Some(value))
         });
         Self { engine, scope, it }
     }
@@ -102,6 +114,12 @@ impl Runner {
         let result = self.engine.eval_ast_with_scope::<Dynamic>(&mut self.scope, script.as_ref());
         self.scope.rewind(length);
         result.map_err(|error| describe(&error))
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        SPARE_ENGINE.set(Some(std::mem::replace(&mut self.engine, Engine::RAW)));
     }
 }
 

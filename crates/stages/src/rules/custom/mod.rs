@@ -173,7 +173,7 @@ fn run(
     let scripts: Vec<&Script> = rule.scripts().map(|(_, script)| script).collect();
     let variables = inputs.variables(&scripts)?;
     let items = match rule.each {
-        Some(each) => inputs.items(each).iter().cloned().map(Some).collect(),
+        Some(each) => inputs.items(each).into_iter().map(Some).collect(),
         None => vec![None],
     };
     let mut runner = Runner::new(variables, inputs.size());
