@@ -105,7 +105,7 @@ proptest! {
         let all = assembly([ball(DVec3::ZERO), ball(at)]);
         let [a, b] = [DVec3::ZERO, at].map(|at| Surface::from_iter(ball(at).iter()));
         let expected = a.gap_to(&b, f64::INFINITY).unwrap().length() <= gap;
-        prop_assert_eq!(all.pieces()[0].touches(&all.pieces()[1], gap), expected);
+        prop_assert!((0..15).all(|_| all.pieces()[0].touches(&all.pieces()[1], gap) == expected));
     }
 
     #[test]
