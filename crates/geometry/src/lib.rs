@@ -24,7 +24,7 @@ pub use bounds::Bounds;
 pub use bvh::Bvh;
 pub use glam::{DAffine2, DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, EulerRot, dvec2, dvec3};
 pub use mark::Mark;
-pub use mesh::Mesh;
+pub use mesh::{Mesh, position_bits};
 pub use piece::Piece;
 pub use sets::DisjointSets;
 pub use surface::{Gap, Hit, Overlap, Surface};

@@ -64,13 +64,13 @@ impl Mesh {
         let mut table = vec![FREE; mask + 1];
         let mut firsts = vec![0; self.positions.len()];
         for (index, (position, first)) in (0..).zip(self.positions.iter().zip(&mut firsts)) {
-            let [x, y, z] = bits(position);
+            let [x, y, z] = position_bits(*position);
             let mut slot = hasher.hash_one((x, y, z)) as usize & mask;
             loop {
                 // A free slot is taken with no branch, since half of a mesh's vertices are new, in no pattern.
                 *first = table[slot].min(index);
                 table[slot] = *first;
-                let found = bits(&self.positions[*first as usize]);
+                let found = position_bits(self.positions[*first as usize]);
                 if (found[0] ^ x) | (found[1] ^ y) | (found[2] ^ z) == 0 {
                     break;
                 }
@@ -90,8 +90,9 @@ impl Mesh {
     }
 }
 
+/// A key that two positions share only if they are the same.
 #[inline]
-fn bits(position: &DVec3) -> [u64; 3] {
+pub fn position_bits(position: DVec3) -> [u64; 3] {
     // Adding zero turns -0 into +0.
-    (*position + 0.0).to_array().map(f64::to_bits)
+    (position + 0.0).to_array().map(f64::to_bits)
 }

@@ -93,10 +93,6 @@ impl Json for Value {
     fn damaged<'k>(&self, keys: &[&'k str]) -> Option<&'k str> {
         let is_damaged =
             |value: &Value| value.is_null() || value.as_array().is_some_and(|all| all.iter().any(Value::is_null));
-        // Hardly any object has such a value, which is quicker to see than to look up each key.
-        if !self.as_object()?.values().any(is_damaged) {
-            return None;
-        }
         keys.iter().copied().find(|key| self.member(key).is_some_and(is_damaged))
     }
 }

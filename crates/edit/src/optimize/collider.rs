@@ -56,18 +56,7 @@ pub(super) fn add(document: &mut Document, kind: Collider, name: &str, most: Opt
 fn parts(triangles: Vec<Triangle>, most: usize, tolerance: f64) -> Vec<Mesh> {
     let wrap = |points: &[DVec3]| hull(points, MOST_VERTICES, tolerance);
     let Some(whole) = wrap(triangles.as_flattened()) else { return Vec::new() };
-    let mut pieces = vec![triangles];
-    for _ in 0..CUTS {
-        for piece in std::mem::take(&mut pieces) {
-            let sample = sample(&piece);
-            if is_convex(&sample, tolerance) {
-                pieces.push(piece);
-            } else {
-                let (axis, at) = best_cut(&sample, tolerance);
-                pieces.extend(cut(&piece, axis, at).into_iter().filter(|side| !side.is_empty()));
-            }
-        }
-    }
+    let pieces = split(triangles, CUTS, tolerance);
     let mut hulls: Vec<Mesh> = pieces.iter().filter_map(|piece| wrap(piece.as_flattened())).collect();
     let join = |a: &Mesh, b: &Mesh| wrap(&[&a.positions[..], &b.positions[..]].concat()).unwrap_or_default();
     let cost = |a: &Mesh, b: &Mesh| volume(&join(a, b)) - volume(a) - volume(b);
@@ -91,6 +80,21 @@ fn parts(triangles: Vec<Triangle>, most: usize, tolerance: f64) -> Vec<Mesh> {
         hulls.push(joined);
     }
     if hulls.len() == 1 { vec![whole] } else { hulls }
+}
+
+/// Cuts a piece, and then each side of it, until they are convex or have been cut `cuts` times.
+fn split(piece: Vec<Triangle>, cuts: usize, tolerance: f64) -> Vec<Vec<Triangle>> {
+    if cuts == 0 {
+        return vec![piece];
+    }
+    let sample = sample(&piece);
+    if is_convex(&sample, tolerance) {
+        return vec![piece];
+    }
+    let (axis, at) = best_cut(&sample, tolerance);
+    let sides = cut(&piece, axis, at);
+    drop(piece);
+    sides.into_iter().filter(|side| !side.is_empty()).flat_map(|side| split(side, cuts - 1, tolerance)).collect()
 }
 
 /// The largest triangles, which give a piece its shape, and a spread of the rest.

@@ -291,19 +291,19 @@ impl Accessor {
 
     /// Its vectors, if it is packed floats with three in each. Loops over these are vectorised.
     pub(crate) fn packed_vec3s(&self) -> Option<impl Iterator<Item = [f32; 3]>> {
+        Some(self.packed_vec3_bytes()?.as_chunks::<12>().0.iter().map(|vector| floats(vector)))
+    }
+
+    fn packed_vec3_bytes(&self) -> Option<&[u8]> {
         let (bytes, stride) = self.floats()?;
-        let is_packed = self.layout.shape == Type::Vec3 && stride == 12;
-        is_packed.then(|| bytes.as_chunks::<12>().0.iter().map(|vector| floats(vector)))
+        (self.layout.shape == Type::Vec3 && stride == 12).then_some(bytes)
     }
 
     /// The least and the greatest of each component, if it is packed vectors that are all finite.
     pub(crate) fn plain_bounds(&self) -> Option<[[f32; 3]; 2]> {
         /// Four vectors fill a whole number of SIMD registers.
         const LANES: usize = 12;
-        let (bytes, stride) = self.floats()?;
-        if self.layout.shape != Type::Vec3 || stride != 12 || !self.is_plainly_finite() {
-            return None;
-        }
+        let bytes = self.packed_vec3_bytes().filter(|_| self.is_plainly_finite())?;
         let (mut lows, mut highs) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
         let mut widen = |values: &[f32]| {
             for (lane, &value) in values.iter().enumerate() {

@@ -1,6 +1,5 @@
 //! The kinds of value that several tables take.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -118,7 +117,8 @@ pub(crate) fn any_matches(globs: &[Glob], path: &str) -> bool {
     }
     let path = to_nfc(path);
     let matches = |spelling: &str| globs.iter().any(|glob| glob.matches_exactly(spelling));
-    matches(&path) || matches!(with_lowercase_extension(&path), Cow::Owned(lowercase) if matches(&lowercase))
+    let lowercase = with_lowercase_extension(&path);
+    matches(&path) || (lowercase != path && matches(&lowercase))
 }
 
 /// A rule's name, or a whole family as in `spec/*`.

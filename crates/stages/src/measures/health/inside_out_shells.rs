@@ -1,6 +1,6 @@
 use std::collections::{HashMap, HashSet};
 
-use geometry::{Piece, triangle};
+use geometry::{Piece, position_bits, triangle};
 
 use crate::core::Repair;
 use crate::core::units::Unit;
@@ -66,7 +66,7 @@ fn is_closed_but_for_duplicates(piece: &Piece) -> bool {
     let mut seen = HashSet::new();
     let mut balance = HashMap::new();
     for triangle in piece.triangles() {
-        let [a, b, c] = triangle.map(|corner| corner.to_array().map(|value| (value + 0.0).to_bits()));
+        let [a, b, c] = triangle.map(position_bits);
         if seen.insert([a, b, c].min([b, c, a]).min([c, a, b])) {
             for [from, to] in [[a, b], [b, c], [c, a]] {
                 *balance.entry([from.min(to), from.max(to)]).or_insert(0) += from.cmp(&to) as i64;

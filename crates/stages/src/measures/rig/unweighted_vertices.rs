@@ -1,4 +1,4 @@
-use geometry::{DVec3, Mark};
+use geometry::{Mark, position_bits};
 use model::{Influence, Model};
 
 use crate::core::units::Unit;
@@ -27,7 +27,7 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
         let is_unweighted = |vertex: u32| influences.of(vertex).iter().all(|influence| is_neutral(model, influence));
         for (vertex, &position) in (0..).zip(&part.mesh.positions) {
             if is_unweighted(vertex) {
-                positions.insert(bits(position));
+                positions.insert(position_bits(position));
                 first.get_or_insert((part, position));
             }
         }
@@ -45,9 +45,4 @@ fn take(subject: &Subject, _: &Asked) -> Taken {
 fn is_neutral(model: &Model, influence: &Influence) -> bool {
     // A model that was imported and exported again also has `neutral_bone.001`.
     model.nodes[influence.node].name.split('.').next() == Some("neutral_bone")
-}
-
-fn bits(position: DVec3) -> [u64; 3] {
-    // Adding zero turns -0 into +0.
-    (position + 0.0).to_array().map(f64::to_bits)
 }
